@@ -15,7 +15,7 @@ from daemon.errors import UserError
 from daemon.gestures import gesture_files, known_gestures
 from daemon.journal import Journal
 from daemon.memory import release_free_memory, tune_allocator
-from daemon.mqtt.dispatcher import Dispatcher
+from daemon.mqtt.session import BrokerSession
 from daemon.recognition import load_models
 from daemon.stream import EventStream
 from daemon.watcher import Orders, Watcher
@@ -43,7 +43,7 @@ class Service:
         self.gestures = known_gestures(config.recognition.model, store.folder)
         orders = Orders(config, load_models(config, store.folder), config.enabled)
         self.watcher = Watcher(orders, store.folder, self._on_event, open_feed)
-        self.dispatcher = Dispatcher(config, self.gestures, store.path, self.journal.effect, self._on_request)
+        self.dispatcher = BrokerSession(config, self.gestures, store.path, self.journal.effect, self._on_request)
         self.started = time.monotonic()
         self._unsaved_off = False  # switched off, though the file could not be made to say so
         self._requests: dict[str, str] = {}

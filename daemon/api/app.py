@@ -29,7 +29,7 @@ from daemon.api.guard import Guard
 from daemon.config.problems import explain, refusal
 from daemon.config.store import ConflictError
 from daemon.errors import UserError
-from daemon.mqtt.dispatcher import VERSION
+from daemon.mqtt.session import VERSION
 from daemon.service import Service
 from daemon.teaching.library import NotFoundError
 from devices.errors import DeviceError

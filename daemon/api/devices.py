@@ -28,7 +28,7 @@ class ListedDevice(DeviceInfo):
     settings: Device = Field(description="As in the config; PUT takes this.")
 
 
-class Command(Section):
+class CommandBody(Section):
     command: Line
     value: Line | None = None
 
@@ -148,7 +148,7 @@ def accept_suggestions(
 
 
 @router.post("/devices/{name}/commands")
-async def send_command(service: TheService, name: str, command: Command) -> Result:
+async def send_command(service: TheService, name: str, command: CommandBody) -> Result:
     """Send one command, with no gesture and no confirmation, and wait up to 3 s for its result."""
     _device(service.config, name)
     last_id, deadline = service.stream.last_id, time.monotonic() + RESULT_WAIT

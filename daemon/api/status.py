@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from daemon.api.common import TheService, answers
 from daemon.cameras.camera import CameraStatus
-from daemon.mqtt.dispatcher import VERSION
+from daemon.mqtt.session import VERSION
 from daemon.service import Service
 from devices.blueprint import blueprint
 

@@ -31,7 +31,7 @@ class Settings(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class CommandRequest:
     """One command on its way, with all that a transport may want to know."""
 
     id: str
@@ -72,7 +72,7 @@ class Transport(Settings):
         """The commands that it can carry for an appliance type; none if it cannot serve that type."""
 
     @abstractmethod
-    def encode(self, request: Request) -> Outgoing: ...
+    def encode(self, request: CommandRequest) -> Outgoing: ...
 
     def check_value(self, command: str, value: Setting) -> None:
         """Raises DeviceError for a value that the appliance would not take."""

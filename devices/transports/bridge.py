@@ -6,7 +6,7 @@ from pydantic import BaseModel, FiniteFloat
 
 from devices.appliances import TYPES
 from devices.messages import Message
-from devices.transports.base import Outgoing, Request, Transport
+from devices.transports.base import CommandRequest, Outgoing, Transport
 
 REFUSALS = {
     "malformed": "Home Assistant could not read the command",
@@ -60,7 +60,7 @@ class Bridge(Transport):
         known = TYPES[type_name].commands[command]
         return f"{self.entity_id} {self.remote_device} {known.action} {known.data}"
 
-    def encode(self, request: Request) -> Outgoing:
+    def encode(self, request: CommandRequest) -> Outgoing:
         command = TYPES[request.type].commands[request.command]
         data = dict(command.data)
         if command.action == "send_command":

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pydantic import Field, JsonValue, field_validator
 
 from devices.messages import Message
-from devices.transports.base import Outgoing, Request, Settings, Topic, Transport
+from devices.transports.base import CommandRequest, Outgoing, Settings, Topic, Transport
 
 MAX_PAYLOAD = 16_384  # bytes
 
@@ -44,5 +44,5 @@ class Custom(Transport):
     def identity(self, type_name: str, command: str) -> str:
         return repr(self.publications[command].message)
 
-    def encode(self, request: Request) -> Outgoing:
+    def encode(self, request: CommandRequest) -> Outgoing:
         return Outgoing((self.publications[request.command].message,))

@@ -9,7 +9,7 @@ from devices.commands import Setting
 from devices.errors import DeviceError, nearest
 from devices.messages import Message, parsed
 from devices.topics import SHARED
-from devices.transports.base import Answer, Outgoing, Request, Settings, State, Topic, Transport, Word
+from devices.transports.base import Answer, CommandRequest, Outgoing, Settings, State, Topic, Transport, Word
 
 _MODES = ("cool", "heat", "dry", "fan", "auto")
 _FAN_SPEEDS = ("auto", "min", "low", "medium", "high", "max")
@@ -74,7 +74,7 @@ class TasmotaIr(_Blaster):
     def identity(self, type_name: str, command: str) -> str:
         return f"{self.address} {self.codes[command]}".lower()
 
-    def encode(self, request: Request) -> Outgoing:
+    def encode(self, request: CommandRequest) -> Outgoing:
         code = self.codes[request.command]
         content = {"Protocol": code.protocol, "Bits": code.bits, "Data": code.data}
         return Outgoing((Message.of_json(self.address, content),))
@@ -135,7 +135,7 @@ class TasmotaAc(_Blaster):
         elif str(value).lower() not in (options := _OPTIONS[command.removeprefix("set_")][1]):
             raise DeviceError(f"Tasmota has no setting '{value}'{nearest(str(value), options)}", "value")
 
-    def encode(self, request: Request) -> Outgoing:
+    def encode(self, request: CommandRequest) -> Outgoing:
         before = self._in_our_unit(request.state or {})
         state = {"Vendor": self.vendor, "Mode": "Cool", "FanSpeed": "Auto"} | before
         if state["Mode"].lower() == "off":  # how some remotes say that the power is off
@@ -158,7 +158,7 @@ class TasmotaAc(_Blaster):
         degrees = float(min(max(degrees, self._span[0]), self._span[1]))
         return int(degrees) if degrees.is_integer() else degrees
 
-    def _changes(self, request: Request, state: State) -> dict[str, JsonValue]:
+    def _changes(self, request: CommandRequest, state: State) -> dict[str, JsonValue]:
         match request.command.split("_", 1):
             case ["power"]:
                 return {"Power": "Off" if state.get("Power", "").lower() == "on" else "On"}

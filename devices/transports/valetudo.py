@@ -7,7 +7,7 @@ from pydantic import Field
 from devices.commands import Setting
 from devices.errors import DeviceError, nearest
 from devices.messages import Message
-from devices.transports.base import Answer, Outgoing, Request, Topic, Transport
+from devices.transports.base import Answer, CommandRequest, Outgoing, Topic, Transport
 
 _OPERATION = "BasicControlCapability/operation"
 _PRESETS = ("off", "min", "low", "medium", "high", "turbo", "max")
@@ -39,7 +39,7 @@ class Valetudo(Transport):
         if str(value).lower() not in _PRESETS:
             raise DeviceError(f"Valetudo has no preset '{value}'{nearest(str(value), _PRESETS)}", "value")
 
-    def encode(self, request: Request) -> Outgoing:
+    def encode(self, request: CommandRequest) -> Outgoing:
         handle, payload = _PAYLOADS[request.command]
         return Outgoing((Message(f"{self.address}/{handle}/set", payload or str(request.value).lower()),))
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from devices.appliances import BRIGHTNESS_STEP
 from devices.messages import Message
-from devices.transports.base import Answer, Outgoing, Request, Topic, Transport
+from devices.transports.base import Answer, CommandRequest, Outgoing, Topic, Transport
 
 _FULL = 254  # brightness
 _STEP = round(_FULL * BRIGHTNESS_STEP / 100)
@@ -44,7 +44,7 @@ class Zigbee2Mqtt(Transport):
     def commands(self, type_name: str) -> Collection[str]:
         return _PAYLOADS.get(type_name, {})
 
-    def encode(self, request: Request) -> Outgoing:
+    def encode(self, request: CommandRequest) -> Outgoing:
         key, value = _PAYLOADS[request.type][request.command]
         if request.value is not None:
             value = round(float(request.value) * float(value) / 100)

@@ -37,7 +37,7 @@ def _announcement(config: Config, gestures: Iterable[str]) -> Announcement:
     )
 
 
-class Dispatcher:
+class BrokerSession:
     """Safe to share among threads; no method waits for the network.
 
     `on_effect` gets every effect but the messages, and `on_request` what is published on a topic for setting a state.

@@ -12,7 +12,7 @@ from devices.messages import Message, Now
 from devices.models import Device
 from devices.offer import Offer
 from devices.topics import Topics
-from devices.transports.base import Request, State, Transport
+from devices.transports.base import CommandRequest, State, Transport
 from devices.transports.bridge import REFUSALS, Verdict
 
 LATE = 1.0  # seconds after its gesture from which a command is not sent at all
@@ -46,7 +46,7 @@ class Job:
         return Result(self.id, self.gesture, self.name, self.command, status, detail, seconds)
 
 
-class Dispatcher:
+class CommandTracker:
     def __init__(self, topics: Topics, run_id: str) -> None:
         self.topics = topics
         self.online = False
@@ -172,7 +172,7 @@ class Dispatcher:
         entity, state = offered(device, self.offer), self._states.get(transport.address)
         command = device.spellings[job.command]
         outgoing = transport.encode(
-            Request(job.id, device.type, command, job.value, job.ts, self.topics, entity, state)
+            CommandRequest(job.id, device.type, command, job.value, job.ts, self.topics, entity, state)
         )
         if outgoing.state:
             self._states[transport.address] = outgoing.state
