@@ -42,6 +42,6 @@ def _fetch(models: list[Path]) -> None:
 
 class ModelsHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        folder = Path(self.root, "pipelines", "hands", "models")
+        folder = Path(self.root, "pipelines", "tracking", "models")
         if missing := [folder / name for name in SHA256 if not _is_right(folder / name)]:
             _fetch(missing)

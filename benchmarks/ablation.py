@@ -14,13 +14,13 @@ import numpy as np
 
 from benchmarks.living_room import data_parser
 from benchmarks.recognition import Bench
-from pipelines.dynamic import channels, shape
-from pipelines.dynamic.classifier import Classifier
-from pipelines.dynamic.graph import Layout
-from pipelines.dynamic.raised import raised_track
-from pipelines.dynamic.training import POSE_LAYOUT, SMALL_SET_LAYOUT
-from pipelines.sighting import Floats
-from pipelines.vocabulary import POSES
+from pipelines.classifiers.kath.classifier import Classifier
+from pipelines.classifiers.kath.graph import Layout
+from pipelines.core.sighting import Floats
+from pipelines.core.vocabulary import POSES
+from pipelines.features import channels, shape
+from pipelines.features.raised import raised_track
+from pipelines.training.kath import POSE_LAYOUT, SMALL_SET_LAYOUT
 
 STAGES = {  # the words in their channels' names
     "Bezier curves": ("bezier",),
@@ -38,7 +38,8 @@ def accuracy(train: Floats, test: Floats, labels: Sequence[str], folds: np.ndarr
             samples = ((train[i], (labels[i],)) for i in np.flatnonzero(folds != fold))
             fitted = Classifier.fit(samples, layout, None, np.random.default_rng(seed))
             right += sum(
-                fitted.labels[fitted.chances(test[i]).argmax()] == labels[i] for i in np.flatnonzero(folds == fold)
+                fitted.labels[fitted.probabilities(test[i]).argmax()] == labels[i]
+                for i in np.flatnonzero(folds == fold)
             )
     return right / len(labels) / 3
 

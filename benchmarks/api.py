@@ -10,7 +10,7 @@ from collections import defaultdict
 from itertools import islice, product
 from pathlib import Path
 
-from pipelines.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES
 from tests.rigs.daemon import Daemon
 from tests.rigs.mosquitto import Mosquitto
 

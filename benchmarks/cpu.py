@@ -16,9 +16,9 @@ import cv2
 import numpy as np
 
 from benchmarks.living_room import FPS, SIZE, Webcam, ask_stock, data_parser, video_pictures
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
-from pipelines.sighting import Picture
+from pipelines.core.sighting import Picture
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
 from tests.rigs.daemon import Daemon
 from tests.rigs.mosquitto import Mosquitto
 

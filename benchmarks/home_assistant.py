@@ -17,8 +17,8 @@ from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
-from pipelines.recording import write_recording
-from pipelines.sighting import Sighting
+from pipelines.core.sighting import Sighting
+from pipelines.files.recording import write_recording
 from tests.rigs.daemon import Daemon
 from tests.rigs.home_assistant import House, entities_of
 from tests.rigs.support import wait_for

@@ -11,13 +11,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from pipelines.datasets import read_dataset
-from pipelines.dynamic.raised import raised_hands
-from pipelines.events import Event
-from pipelines.frame import Frame
-from pipelines.inputs import open_input, read_photo, track_clip
+from pipelines.core.events import Event
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Floats, Picture, Sighting
+from pipelines.features.raised import raised_hands
+from pipelines.files.datasets import read_dataset
+from pipelines.files.inputs import open_input, read_photo, track_clip
 from pipelines.loop import Loop
-from pipelines.sighting import Floats, Picture, Sighting
 
 SIZE = (1280, 720)
 FPS = 30

@@ -21,15 +21,15 @@ import numpy as np
 import torch
 
 from benchmarks.picture_conditions import Condition, conditions
-from pipelines.clips import Clip, judge, track_examples, train
-from pipelines.datasets import Example, read_dataset
-from pipelines.dynamic.raised import raised_hands
-from pipelines.frame import Frame
-from pipelines.inputs import read_photo, track_clip
-from pipelines.methods import DEFAULT, Model, load_model, save_model
-from pipelines.scoring.boxes import score_boxes
-from pipelines.scoring.evaluation import Tally
-from pipelines.static.model import Photo, StaticModel, Training
+from pipelines.classifiers.pictures.model import Photo, PictureModel, Training
+from pipelines.core.frame import Frame
+from pipelines.features.raised import raised_hands
+from pipelines.files.clips import TrackedClip, judge, track_examples, train
+from pipelines.files.datasets import Example, read_dataset
+from pipelines.files.inputs import read_photo, track_clip
+from pipelines.files.models import DEFAULT, Model, load_model, save_model
+from pipelines.training.scoring.boxes import score_boxes
+from pipelines.training.scoring.evaluation import Evaluation
 
 Result = dict[str, Any]
 
@@ -83,10 +83,10 @@ class Bench:
         self.altered = cache(self._altered)
         self.conditions = conditions(data / "rooms")
 
-    def _clips(self, folder: str) -> list[Clip]:
+    def _clips(self, folder: str) -> list[TrackedClip]:
         return list(track_examples(read_dataset(self.data / folder), pictures=True))
 
-    def folds(self, data: str) -> Iterator[tuple[list[Clip], list[Clip]]]:
+    def folds(self, data: str) -> Iterator[tuple[list[TrackedClip], list[TrackedClip]]]:
         """What is trained on, and what is tested."""
         if data == "signs":
             yield self.clips("signs-train"), self.clips("signs-test")
@@ -99,12 +99,12 @@ class Bench:
                 [c for c, n in zip(clips, new, strict=True) if n],
             )
 
-    def _altered(self, path: Path, condition: Condition) -> Clip:
+    def _altered(self, path: Path, condition: Condition) -> TrackedClip:
         picture = condition(read_photo(path), np.random.default_rng(list(path.read_bytes()[-32:])))
         sightings = track_clip([Frame.of_picture(0, picture)])
-        return Clip(Example(path, ""), sightings, [Photo(lambda: picture, raised_hands(sightings)[0])])
+        return TrackedClip(Example(path, ""), sightings, [Photo(lambda: picture, raised_hands(sightings)[0])])
 
-    def model(self, trial: Trial, fold: int, seen: Sequence[Clip], retrain: bool) -> tuple[Model, float]:
+    def model(self, trial: Trial, fold: int, seen: Sequence[TrackedClip], retrain: bool) -> tuple[Model, float]:
         path = self.keep / f"{trial.name}-{fold}.npz"
         if retrain or not path.exists():
             began = time.process_time()
@@ -114,7 +114,7 @@ class Bench:
         return load_model(path), float(path.with_suffix(".seconds").read_text())
 
     def run(self, trial: Trial, retrain: bool) -> Result:
-        tally, training, judging, right = Tally(), [], [], {name: list[bool]() for name in self.conditions}
+        tally, training, judging, right = Evaluation(), [], [], {name: list[bool]() for name in self.conditions}
         folds = list(self.folds(trial.data))
         every = sum(len(new) for _, new in folds) // CONDITION_PICTURES + 1
         for fold, (seen, new) in enumerate(folds):
@@ -139,11 +139,11 @@ class Bench:
             "conditions": {name: np.mean(marks) for name, marks in right.items() if marks},
             "boxes": boxes and (boxes.mean_average_precision, boxes.mean_overlap),
             "room": self.in_a_room(model)
-            if trial.data in ("signs", "digits") and isinstance(model, StaticModel)
+            if trial.data in ("signs", "digits") and isinstance(model, PictureModel)
             else None,
         }
 
-    def in_a_room(self, model: StaticModel) -> Counter[str]:
+    def in_a_room(self, model: PictureModel) -> Counter[str]:
         """A model of studio digits as the daemon uses it, on every other HaGRID photo in which a hand was tracked."""
         counts = Counter[str]()
         for clip in self.clips("hagrid")[::2]:

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.living_room import ask_stock, data_parser
-from pipelines.datasets import read_dataset
-from pipelines.frame import Frame
-from pipelines.hands.denoise import View
-from pipelines.hands.geometry import palm_length, whole
-from pipelines.hands.networks import both_detectors
-from pipelines.hands.settings import TrackingSettings
-from pipelines.inputs import read_photo, track_clip
-from pipelines.sighting import Floats
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Floats
+from pipelines.files.datasets import read_dataset
+from pipelines.files.inputs import read_photo, track_clip
+from pipelines.tracking.crops import palm_length, whole
+from pipelines.tracking.denoise import View
+from pipelines.tracking.networks import both_detectors
+from pipelines.tracking.settings import TrackingSettings
 
 STOCK_THRESHOLD = 0.5  # of both networks
 

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from benchmarks.poor_webcam import add_noise
-from pipelines.datasets import read_dataset
-from pipelines.frame import Frame
-from pipelines.inputs import open_input
-from pipelines.sighting import Picture
-from pipelines.static.skin import Mask, largest_patch, tidied
+from pipelines.classifiers.pictures.skin import Mask, largest_patch, tidied
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Picture
+from pipelines.files.datasets import read_dataset
+from pipelines.files.inputs import open_input
 
 Condition = Callable[[Picture, np.random.Generator], Picture]
 

@@ -7,8 +7,8 @@ from typing import cast
 import cv2
 import numpy as np
 
-from pipelines.frame import Frame
-from pipelines.sighting import Picture
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Picture
 
 
 def add_noise(picture: Picture, sigma: float, random: np.random.Generator, gain: float = 1.0) -> Picture:

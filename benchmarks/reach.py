@@ -13,22 +13,22 @@ import numpy as np
 
 from benchmarks.living_room import FPS, SIZE, Webcam, data_parser, events_of, place_photo, real_palms, video_pictures
 from benchmarks.splicing import HOME, PALM_PX, splice
-from pipelines.datasets import read_dataset
-from pipelines.drawn.painter import paint
-from pipelines.dynamic.raised import raised_track
-from pipelines.events import Wake
-from pipelines.frame import Frame
-from pipelines.inputs import track_clip
+from pipelines.core.events import Wake
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Floats, Hand, Picture, Sighting
+from pipelines.features.raised import raised_track
+from pipelines.files.datasets import read_dataset
+from pipelines.files.inputs import track_clip
 from pipelines.loop import Loop
-from pipelines.recogniser import Recogniser, RecogniserSettings
-from pipelines.scoring.streams import StreamScore, Stroke, score_stream
-from pipelines.sighting import Floats, Hand, Picture, Sighting
+from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
+from pipelines.synthetic.painter import paint
+from pipelines.training.scoring.streams import Performed, StreamScore, score_stream
 
 HELD = 3.0  # s that the palm stays up
 PALMS_PER_HAND = 1.85  # an open hand's length from wrist to fingertip, in palm lengths
 SWIPES = ("swipe_left", "swipe_right", "swipe_up", "swipe_down")
 
-Stream = tuple[list[Sighting], list[Stroke]]
+Stream = tuple[list[Sighting], list[Performed]]
 
 
 def palm_frames(webcam: Webcam, scene: Picture, arrives: float) -> Iterator[Frame]:

@@ -19,21 +19,21 @@ import numpy as np
 from benchmarks.living_room import data_parser, events_of
 from benchmarks.poor_webcam import add_noise, poor_webcam
 from benchmarks.splicing import splice
-from pipelines import recipe
-from pipelines.datasets import Example, read_dataset
-from pipelines.dynamic import channels, shape
-from pipelines.dynamic.model import KathModel
-from pipelines.dynamic.raised import raised_track
-from pipelines.events import Event, Gesture, Wake
-from pipelines.frame import Frame
-from pipelines.inputs import open_input, read_photo, track_clip
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.core.arrays import load_arrays, save_arrays
+from pipelines.core.events import Event, Gesture, Wake
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Sighting
+from pipelines.core.vocabulary import GESTURES, MOTIONS, NONE, POSES
+from pipelines.features import channels, shape
+from pipelines.features.raised import raised_track
+from pipelines.files.datasets import Example, read_dataset
+from pipelines.files.inputs import open_input, read_photo, track_clip
+from pipelines.files.recording import is_recording, read_recording, write_recording
 from pipelines.loop import Loop
-from pipelines.model_file import load_arrays, save_arrays
-from pipelines.recogniser import Recogniser, RecogniserSettings
-from pipelines.recording import is_recording, read_recording, write_recording
-from pipelines.scoring.streams import StreamScore, answers, score_stream
-from pipelines.sighting import Sighting
-from pipelines.vocabulary import GESTURES, MOTIONS, NONE, POSES
+from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
+from pipelines.training import recipe
+from pipelines.training.scoring.streams import StreamScore, answers, score_stream
 
 HALVED = ("hagrid", "everyday", "rooms")
 
@@ -95,8 +95,8 @@ class Bench:
         if not path.exists():
             out = {one.path for name in recipe.SETS for one in self.held_out(name, fold)}
             kept = {name: [one for one in self.examples(name) if one.path not in out] for name in recipe.SETS}
-            sets = {name: recipe.study(examples, self.tracked) for name, examples in kept.items()}
-            save_arrays(path, KathModel.method, recipe.cook(sets).arrays())
+            sets = {name: recipe.load_tracks(examples, self.tracked) for name, examples in kept.items()}
+            save_arrays(path, KathModel.method, recipe.train_shipped(sets).arrays())
         return KathModel.from_arrays(load_arrays(path)[1])
 
     def _built_in(self) -> Iterator[tuple[str, KathModel, list[Example]]]:
@@ -173,8 +173,8 @@ class Bench:
         trail = replace(track, t=track.t * 2).measured()
         began = process_time()
         for _ in range(1000):
-            model.pose_chances(shape.measure(track.points[-1:])[0])
-            model.motion_chances(trail)
+            model.pose_probabilities(shape.measure(track.points[-1:])[0])
+            model.motion_probabilities(trail)
         print(f"one decision, {len(channels.NAMES)} channels: {process_time() - began:.2f} ms")
 
 

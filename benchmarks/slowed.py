@@ -12,9 +12,9 @@ import numpy as np
 
 from benchmarks.living_room import Webcam, data_parser, real_palms
 from benchmarks.reach import SWIPES, drawn_frames, palm_frames, palm_scenes, real_streams
-from pipelines.events import Wake
-from pipelines.recogniser import Recogniser, RecogniserSettings
-from pipelines.scoring.streams import StreamScore, score_stream
+from pipelines.core.events import Wake
+from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
+from pipelines.training.scoring.streams import StreamScore, score_stream
 from tests.rigs.slow_machine import SlowMachine
 
 SLOWDOWN = 15

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pipelines.drawn.movement import ease
-from pipelines.dynamic import shape
-from pipelines.dynamic.track import Track, resample
-from pipelines.scoring.streams import Stroke
-from pipelines.sighting import Floats, Hand, Sighting
+from pipelines.core import geometry
+from pipelines.core.sighting import Floats, Hand, Sighting
+from pipelines.features import shape
+from pipelines.features.series import LandmarkSeries, resample
+from pipelines.synthetic.movement import ease
+from pipelines.training.scoring.streams import Performed
 
 FPS = 30
 PALM_PX = 70.0
@@ -20,7 +21,7 @@ class _Splicer:
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng
         self.frames: list[Floats | None] = []
-        self.strokes: list[Stroke] = []
+        self.strokes: list[Performed] = []
         self.ends: list[float | None] = []
 
     @property
@@ -41,16 +42,16 @@ class _Splicer:
             self.frames += [start + share * (points - start) for share in ease(np.linspace(0, 1, 22))]
 
     def play(self, frames: Sequence[Floats | None], name: str, last: int | None) -> None:
-        self.strokes.append(Stroke(name, self.now, self.now + len(frames) / FPS))
+        self.strokes.append(Performed(name, self.now, self.now + len(frames) / FPS))
         self.ends.append(None if last is None else self.now + last / FPS)
         self.frames += frames
 
-    def gesture(self, name: str, track: Track) -> None:
+    def gesture(self, name: str, track: LandmarkSeries) -> None:
         seen = np.flatnonzero(track.seen)
         track = track[seen[0] : seen[-1] + 1]
         hands = track.points[track.seen]
-        points = (track.points - np.median(shape.centre(hands), 0) * [1, 1, 0]) * PALM_PX
-        points = points / np.median(shape.palm_length(hands)) + HOME
+        points = (track.points - np.median(geometry.centre(hands), 0) * [1, 1, 0]) * PALM_PX
+        points = points / np.median(geometry.palm_length(hands)) + HOME
         frames = [hand if visible else None for hand, visible in zip(points, track.seen, strict=True)]
         first, last = _stroke(name, track) or (0, None)
         self.reach(points[0])
@@ -66,7 +67,7 @@ class _Splicer:
         self.frames += [None] * int(self.rng.integers(10, 30))
 
 
-def _stroke(name: str, track: Track) -> tuple[int, int] | None:
+def _stroke(name: str, track: LandmarkSeries) -> tuple[int, int] | None:
     """The first and last frame of a one-way stroke: 5% and 95% of its longest run in its own direction."""
     values = track.measured().values
     tip = track.points[:, [8, 9, 12]].mean(1)
@@ -82,15 +83,15 @@ def _stroke(name: str, track: Track) -> tuple[int, int] | None:
 
 
 def splice(
-    clips: Sequence[tuple[str, Track]], palms: Sequence[Floats], seed: int = 0
-) -> Iterator[tuple[list[Sighting], list[Stroke], list[float | None]]]:
+    clips: Sequence[tuple[str, LandmarkSeries]], palms: Sequence[Floats], seed: int = 0
+) -> Iterator[tuple[list[Sighting], list[Performed], list[float | None]]]:
     """Uses each 30 fps clip once. A Stroke spans its whole clip; beside it is when a one-way stroke really ended."""
     rng = np.random.default_rng(seed)
     order = [i for i in rng.permutation(len(clips)) if clips[i][1].seen.any()]
     for at in range(0, len(order), GESTURES_PER_WAKE):
         splicer = _Splicer(rng)
         palm = palms[rng.integers(len(palms))]
-        splicer.frames.append((palm - shape.centre(palm) * [1, 1, 0]) * PALM_PX / shape.palm_length(palm) + HOME)
+        splicer.frames.append((palm - geometry.centre(palm) * [1, 1, 0]) * PALM_PX / geometry.palm_length(palm) + HOME)
         splicer.idle(rng.uniform(0.8, 1.3))
         for i in order[at : at + GESTURES_PER_WAKE]:
             splicer.gesture(*clips[i])

@@ -17,21 +17,21 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.living_room import data_parser
-from pipelines.datasets import read_dataset
-from pipelines.dynamic import shape
-from pipelines.dynamic.model import KathModel
-from pipelines.dynamic.raised import raised_track
-from pipelines.events import Event, Gesture
-from pipelines.recogniser import Recogniser, RecogniserSettings
-from pipelines.recording import read_recording
-from pipelines.scoring.streams import StreamScore, Stroke, score_stream
-from pipelines.sighting import Floats, Hand, Sighting
-from pipelines.teaching.lesson import Lesson
-from pipelines.teaching.model import TaughtModel
-from pipelines.teaching.review import review
-from pipelines.teaching.shot import Shot
-from pipelines.teaching.trimming import trimmed
-from pipelines.vocabulary import GESTURES, MOTIONS
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.taught.gesture import TaughtGesture
+from pipelines.classifiers.taught.hands import HandPair
+from pipelines.classifiers.taught.model import TaughtModel
+from pipelines.classifiers.taught.review import review
+from pipelines.classifiers.taught.trimming import trimmed
+from pipelines.core import geometry
+from pipelines.core.events import Event, Gesture
+from pipelines.core.sighting import Floats, Hand, Sighting
+from pipelines.core.vocabulary import GESTURES, MOTIONS
+from pipelines.features.raised import raised_track
+from pipelines.files.datasets import read_dataset
+from pipelines.files.recording import read_recording
+from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
+from pipelines.training.scoring.streams import Performed, StreamScore, score_stream
 from tests.rigs.daemon import Daemon
 from tests.rigs.mosquitto import Mosquitto
 
@@ -60,7 +60,7 @@ def everyone(folder: Path) -> Labelled:
 
 def taught(classes: Classes) -> TaughtModel:
     kept = {name: [clip for path in paths if (clip := trimmed(clip_of(path)))] for name, paths in classes.items()}
-    lessons = [Lesson(name, tuple(map(Shot.of, clips))) for name, clips in kept.items() if clips]
+    lessons = [TaughtGesture(name, tuple(map(HandPair.of, clips))) for name, clips in kept.items() if clips]
     return TaughtModel.of(KathModel.shipped(), lessons)
 
 
@@ -85,17 +85,17 @@ def palms(data: Path) -> list[Floats]:
     return [points[np.argsort(points[:, 0, 1] - points[:, 12, 1])[-4]] for points in hands]
 
 
-def streams(tests: Labelled, data: Path) -> Iterator[tuple[Clip, list[Stroke]]]:
+def streams(tests: Labelled, data: Path) -> Iterator[tuple[Clip, list[Performed]]]:
     """Each recording as it is, after a waking palm that is held where its hand will be and then drops out of sight."""
     for number, (name, path) in enumerate(tests):
         clip, track = clip_of(path), raised_track(clip_of(path))
         hands, palm = track.points[track.seen], palms(data)[number % len(palms(data))]
         if len(hands):
-            scale = np.median(shape.palm_length(hands)) / shape.palm_length(palm)
-            shown = Hand((palm - shape.centre(palm)) * scale + np.median(shape.centre(hands), 0), -1)
+            scale = np.median(geometry.palm_length(hands)) / geometry.palm_length(palm)
+            shown = Hand((palm - geometry.centre(palm)) * scale + np.median(geometry.centre(hands), 0), -1)
             waking = [replace(clip[0], t=n / 15 - 2, hands=(shown,) * (n < 15)) for n in range(30)]
             after = [replace(clip[0], t=clip[-1].t + n / 15, hands=()) for n in range(1, 15)]
-            yield [*waking, *clip, *after], [Stroke(name, clip[0].t, clip[-1].t)]
+            yield [*waking, *clip, *after], [Performed(name, clip[0].t, clip[-1].t)]
 
 
 def live(model: KathModel, tests: Labelled, data: Path) -> StreamScore:
@@ -192,7 +192,9 @@ def everyday(data: Path, every: int) -> None:
 def speed(data: Path, every: int) -> None:
     model, tests = twenty(data), everyone(data / "nvgesture")[:: 25 * every]
     began = time.process_time()
-    again = TaughtModel.of(model.base, [Lesson(one.name, one.shots) for one in model.repertoire.lessons.values()])
+    again = TaughtModel.of(
+        model.base, [TaughtGesture(one.name, one.shots) for one in model.repertoire.lessons.values()]
+    )
     for lesson in again.repertoire.lessons.values():
         review(lesson, again.repertoire)
     print(f"Learning and reviewing 20 gestures: {(time.process_time() - began) * 1000:.0f} ms")

@@ -15,15 +15,15 @@ import numpy as np
 
 from benchmarks.living_room import data_parser
 from benchmarks.poor_webcam import add_noise, poor_webcam
-from pipelines.datasets import read_dataset
-from pipelines.dynamic.raised import raised_hands
-from pipelines.frame import Frame
-from pipelines.hands.geometry import palm_length
-from pipelines.hands.settings import TrackingSettings
-from pipelines.inputs import open_input, read_photo, track_clip
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Floats, Sighting
+from pipelines.features.raised import raised_hands
+from pipelines.files.datasets import read_dataset
+from pipelines.files.inputs import open_input, read_photo, track_clip
 from pipelines.loop import Loop
-from pipelines.recogniser import Recogniser, RecogniserSettings
-from pipelines.sighting import Floats, Sighting
+from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
+from pipelines.tracking.crops import palm_length
+from pipelines.tracking.settings import TrackingSettings
 
 RIGHT = 0.5  # palm lengths of mean landmark error
 FALSE = 1.0  # the same, from which it is not that hand at all

@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 
 from daemon.errors import UserError
-from pipelines.frame import BadFrameError, Frame
+from pipelines.core.frame import BadFrameError, Frame
+from pipelines.core.sighting import Attention, Picture, Sighting
+from pipelines.files.overlay import Overlay
 from pipelines.loop import Outcome
-from pipelines.overlay import Overlay
-from pipelines.sighting import Attention, Picture, Sighting
 
 FPS = 30
 MAX_STILL = 1.0  # seconds for which one picture is shown; a longer gap in the input is cut short

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Literal
 
 from daemon.files import Stamp, stamp
 from daemon.teaching.index import index_path, read_index
-from pipelines.vocabulary import MOTIONS, NONE, POSES
+from pipelines.core.vocabulary import MOTIONS, NONE, POSES
 
 if TYPE_CHECKING:
-    from pipelines.dynamic.model import KathModel
-    from pipelines.recogniser import PoseReader
+    from pipelines.classifiers.kath.model import KathModel
+    from pipelines.spotting.recogniser import PoseReader
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,6 @@ def trained_model(model: Path | None, folder: Path) -> "KathModel | PoseReader |
 
 @lru_cache(maxsize=1)
 def _loaded(path: Path, _: Stamp | None) -> "KathModel | PoseReader":
-    from pipelines.methods import load_model
+    from pipelines.files.models import load_model
 
     return load_model(path)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from daemon.stream import EventStream
 from devices.effects import ConfirmationAsked, Effect, Result, Selected, Unused
-from pipelines.events import Gesture
+from pipelines.core.events import Gesture
 
 REASONS = {
     "asleep": "It was asleep. Hold up the waking pose first.",

@@ -9,10 +9,10 @@ from daemon.gestures import trained_model
 from daemon.teaching.index import read_index
 from daemon.teaching.learning import taught_model
 from devices.rules import gestures_used
-from pipelines.dynamic.model import KathModel
-from pipelines.hands.settings import TrackingSettings
+from pipelines.classifiers.kath.model import KathModel
 from pipelines.loop import Loop
-from pipelines.recogniser import PoseReader, Recogniser, RecogniserSettings
+from pipelines.spotting.recogniser import PoseReader, Recogniser, RecogniserSettings
+from pipelines.tracking.settings import TrackingSettings
 
 
 @dataclass(frozen=True)

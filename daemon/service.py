@@ -19,8 +19,8 @@ from daemon.mqtt.session import BrokerSession
 from daemon.recognition import load_models
 from daemon.stream import EventStream
 from daemon.watcher import Orders, Watcher
-from pipelines.errors import InputError
-from pipelines.events import Event, Gesture, Held, PassedOver, Sleep, Wake
+from pipelines.core.errors import InputError
+from pipelines.core.events import Event, Gesture, Held, PassedOver, Sleep, Wake
 
 TICK = 0.1  # seconds between looks at time-outs and states
 POLL = 0.25  # seconds between looks at the config file

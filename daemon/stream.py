@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from pipelines.sighting import Sighting
+from pipelines.core.sighting import Sighting
 
 HISTORY_LENGTH = 200  # entries, held in memory only
 

@@ -16,11 +16,11 @@ from daemon.memory import release_free_memory, release_loaded_files
 from daemon.recognition import Models, build_loop, recogniser_settings
 from daemon.stream import Observers
 from daemon.systemd import Notifier
-from pipelines.errors import InputError
-from pipelines.events import Event, Sleep, Wake
-from pipelines.frame import Frame
+from pipelines.core.errors import InputError
+from pipelines.core.events import Event, Sleep, Wake
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Sighting
 from pipelines.loop import Loop
-from pipelines.sighting import Sighting
 
 WAIT = 0.2  # seconds for a frame, before looking at orders and feeding the watchdog
 GAP = 1.5  # seconds without frames after which it sleeps, and a stroke in progress is forgotten

@@ -5,16 +5,16 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from pipelines.events import Event
-from pipelines.frame import BadFrameError, Frame
-from pipelines.hands.geometry import palm_centre
-from pipelines.hands.networks import ModelSize, Networks
-from pipelines.hands.notices import Notices
-from pipelines.hands.pace import Pace
-from pipelines.hands.settings import TrackingSettings
-from pipelines.hands.tracker import Plan, Tracker
-from pipelines.recogniser import Recogniser
-from pipelines.sighting import Hand, Sighting
+from pipelines.core.events import Event
+from pipelines.core.frame import BadFrameError, Frame
+from pipelines.core.sighting import Hand, Sighting
+from pipelines.spotting.recogniser import Recogniser
+from pipelines.tracking.crops import palm_centre
+from pipelines.tracking.networks import ModelSize, Networks
+from pipelines.tracking.notices import Notices
+from pipelines.tracking.pace import Pace
+from pipelines.tracking.settings import TrackingSettings
+from pipelines.tracking.tracker import Plan, Tracker
 
 DETECTOR: ModelSize = "lite"  # cheaper than the full one, and better on dim and noisy pictures
 

@@ -33,7 +33,7 @@ from daemon.mqtt.session import VERSION
 from daemon.service import Service
 from daemon.teaching.library import NotFoundError
 from devices.errors import DeviceError
-from pipelines.errors import InputError
+from pipelines.core.errors import InputError
 
 _CODES: dict[type[Exception], int] = {ConflictError: 409, NotFoundError: 404}
 PAGE = Path(__file__).parents[1] / "web"

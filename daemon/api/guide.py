@@ -11,8 +11,8 @@ from daemon.api.common import TheService
 from daemon.teaching.learning import lesson_of
 from daemon.teaching.library import Library
 from devices.errors import nearest
-from pipelines.teaching.lesson import Lesson
-from pipelines.vocabulary import GESTURES, POSES
+from pipelines.classifiers.taught.gesture import TaughtGesture
+from pipelines.core.vocabulary import GESTURES, POSES
 
 FPS = 20
 SEED = 1  # one at which each shape is made in its most usual way
@@ -29,7 +29,7 @@ class Animation(BaseModel):
 
 
 def _drawn(name: str) -> NDArray[Any]:
-    from pipelines.drawn import joints, movement, performer, shapes
+    from pipelines.synthetic import joints, movement, performer, shapes
 
     rng = np.random.default_rng(SEED)
     # The palm's middle is on the camera's axis, so that a push only grows. A ring shows only from the side.
@@ -40,7 +40,7 @@ def _drawn(name: str) -> NDArray[Any]:
     return joints.project(joints.landmarks(last_first[::-1]), performer.DISTANCE)
 
 
-def _taught(lesson: Lesson) -> NDArray[Any]:
+def _taught(lesson: TaughtGesture) -> NDArray[Any]:
     """The first example without the hand's arrival and departure, at an even rate."""
     track, example = lesson.shots[0].track, lesson.examples[0]
     span = example.steps.t[lesson.held[0]] if lesson.held else example.stroke.steps.t[example.stroke.core]

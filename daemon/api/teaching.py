@@ -19,11 +19,11 @@ from daemon.teaching.index import Entry, Kind
 from daemon.teaching.library import Library
 from daemon.teaching.report import TaughtGesture, report
 from devices.rules import gestures_used
-from pipelines.recording import recording_lines
-from pipelines.sighting import Sighting
-from pipelines.teaching.model import TaughtModel
-from pipelines.teaching.repertoire import Repertoire
-from pipelines.teaching.trimming import LONGEST
+from pipelines.classifiers.taught.model import TaughtModel
+from pipelines.classifiers.taught.repertoire import Repertoire
+from pipelines.classifiers.taught.trimming import LONGEST
+from pipelines.core.sighting import Sighting
+from pipelines.files.recording import recording_lines
 
 AFTERMATH = 1.5  # seconds after a recording in which its gesture may still be recognised
 

@@ -15,9 +15,9 @@ from daemon.cameras.feed import OPEN_TIMEOUT_S, READ_TIMEOUT_S, CameraError, Fee
 from daemon.cameras.kinds import feed_for
 from daemon.cameras.settings import CameraSettings
 from daemon.cameras.vitals import Vitals
-from pipelines.errors import InputError
-from pipelines.frame import Frame
-from pipelines.sighting import Sighting
+from pipelines.core.errors import InputError
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Sighting
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ import threading
 import time
 
 from daemon.cameras.feed import Feed, sleep_until
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import Performer
-from pipelines.frame import Frame
+from pipelines.core.frame import Frame
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import Performer
 
 SIZE = (640, 480)
 FPS = 30

@@ -3,8 +3,8 @@
 import time
 from abc import ABC, abstractmethod
 
-from pipelines.frame import Frame
-from pipelines.sighting import Sighting
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Sighting
 
 OPEN_TIMEOUT_S = 5  # from asking until the first picture
 READ_TIMEOUT_S = 3  # between pictures

@@ -7,10 +7,10 @@ from itertools import count
 from pathlib import Path
 
 from daemon.cameras.feed import CameraError, Feed, sleep_until
-from pipelines.errors import InputError
-from pipelines.frame import Frame, Mount
-from pipelines.inputs import open_input
-from pipelines.sighting import Sighting
+from pipelines.core.errors import InputError
+from pipelines.core.frame import Frame, Mount
+from pipelines.core.sighting import Sighting
+from pipelines.files.inputs import open_input
 
 SEAM_S = 1 / 30  # from the last picture to the first, and between the repeats of a photo
 MAX_GAP_S = 1.0  # a longer pause in the file is filled, or it would pass for a hung camera

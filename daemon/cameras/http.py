@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 from daemon.cameras.feed import READ_TIMEOUT_S, CameraError, Feed
 from daemon.cameras.mjpeg import JpegSplitter
 from daemon.cameras.settings import CameraSettings, redact, split_login
-from pipelines.frame import Frame
+from pipelines.core.frame import Frame
 
 CHUNK_BYTES = 1 << 18
 

@@ -9,7 +9,7 @@ import time
 from daemon.cameras.feed import OPEN_TIMEOUT_S, READ_TIMEOUT_S, CameraError, Feed
 from daemon.cameras.mjpeg import JpegSplitter
 from daemon.cameras.settings import CameraSettings
-from pipelines.frame import Frame
+from pipelines.core.frame import Frame
 
 PROGRAM = "rpicam-vid"
 JPEG_QUALITY = 80

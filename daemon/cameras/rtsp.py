@@ -10,8 +10,8 @@ import cv2
 
 from daemon.cameras.feed import OPEN_TIMEOUT_S, READ_TIMEOUT_S, CameraError, Feed
 from daemon.cameras.settings import CameraSettings, redact, split_login
-from pipelines.frame import Frame
-from pipelines.sighting import Picture
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Picture
 
 MAX_LAG_S = 1.0  # a picture further behind the stream's own clock is not worth acting on
 CATCH_UP_S = 4.0

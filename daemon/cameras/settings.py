@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from devices.errors import nearest
-from pipelines.frame import Mount
+from pipelines.core.frame import Mount
 
 Kind = Literal["usb", "picamera", "rtsp", "http", "file"]
 

@@ -13,8 +13,8 @@ from daemon.cameras.exposure import Exposure
 from daemon.cameras.feed import READ_TIMEOUT_S, CameraError, Feed
 from daemon.cameras.settings import CameraSettings
 from daemon.cameras.v4l2 import Mode, Node
-from pipelines.frame import BadFrameError, Frame
-from pipelines.sighting import Picture
+from pipelines.core.frame import BadFrameError, Frame
+from pipelines.core.sighting import Picture
 
 JPEG_FORMATS = ("MJPG", "JPEG")
 RAW_FORMATS = ("YUYV", "UYVY", "NV12", "NV21", "YU12", "YV12", "BGR3", "RGB3", "GREY")  # which OpenCV converts

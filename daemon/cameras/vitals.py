@@ -6,8 +6,8 @@ from collections import deque
 import numpy as np
 
 from daemon.cameras.feed import READ_TIMEOUT_S
-from pipelines.frame import Frame
-from pipelines.sighting import Picture, Sighting
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Picture, Sighting
 
 COMPARE_EVERY_S = 1.0
 RECHECKS = 4  # pictures compared one after another after a match, in case it was chance

@@ -11,7 +11,7 @@ import typer
 
 from daemon.errors import UserError
 from daemon.stderr import silence_libraries
-from pipelines.errors import InputError
+from pipelines.core.errors import InputError
 
 # The summaries stand here so that a start imports one command, and `--help` none.
 COMMANDS = {

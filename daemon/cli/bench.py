@@ -17,17 +17,17 @@ from daemon.cli.options import Json, OptionalConfigFile
 from daemon.config import load_config
 from daemon.memory import release_free_memory, release_loaded_files, tune_allocator
 from daemon.recognition import build_loop
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
-from pipelines.dynamic.raised import raised_track
-from pipelines.frame import Frame
-from pipelines.hands.denoise import View
-from pipelines.hands.flow import carry
-from pipelines.hands.geometry import crop_round, palm_length, whole
-from pipelines.hands.networks import LANDMARK_SCALE, LANDMARK_SIDE
-from pipelines.hands.scene import Scene
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Sighting
+from pipelines.features.raised import raised_track
 from pipelines.loop import AWAKE_RATE, Loop
-from pipelines.sighting import Sighting
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
+from pipelines.tracking.crops import crop_round, palm_length, whole
+from pipelines.tracking.denoise import View
+from pipelines.tracking.flow import carry
+from pipelines.tracking.networks import LANDMARK_SCALE, LANDMARK_SIDE
+from pipelines.tracking.scene import Scene
 
 SIZE = (1280, 720)
 NOISE = 4  # grey levels; a JPEG with none decodes far faster than a camera's
@@ -97,7 +97,7 @@ def _stages(loop: Loop, clip: Sequence[Sighting], jpegs: Sequence[bytes]) -> Ite
     yield "Denoise a crop", partial(view.cut, crop, LANDMARK_SIDE, cv2.BORDER_REPLICATE, LANDMARK_SCALE)
     yield "Palm detector", partial(loop.networks.palms, view, whole(*SIZE), 0.5)
     yield "Landmarks", partial(loop.networks.read, view, crop)
-    yield "Features and KATH", partial(loop.recogniser.model.motion_chances, trail)
+    yield "Features and KATH", partial(loop.recogniser.model.motion_probabilities, trail)
 
 
 def _milliseconds(work: Callable[[], object]) -> float:

@@ -12,16 +12,16 @@ import typer
 from daemon.cli.options import Fps, Inputs, Json, OptionalConfigFile
 from daemon.errors import UserError
 from devices.errors import nearest
-from pipelines.clips import Clip, judge, track_examples
-from pipelines.datasets import Example
-from pipelines.dynamic.model import KathModel
-from pipelines.errors import InputError
-from pipelines.frame import UPRIGHT
-from pipelines.methods import Model, load_model
-from pipelines.recording import is_recording
-from pipelines.static.model import StaticModel
-from pipelines.static.yolo import Yolo
-from pipelines.vocabulary import NONE, POSES
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.pictures.model import PictureModel
+from pipelines.classifiers.pictures.yolo import Yolo
+from pipelines.core.errors import InputError
+from pipelines.core.frame import UPRIGHT
+from pipelines.core.vocabulary import NONE, POSES
+from pipelines.files.clips import TrackedClip, judge, track_examples
+from pipelines.files.datasets import Example
+from pipelines.files.models import Model, load_model
+from pipelines.files.recording import is_recording
 
 
 def command(
@@ -44,7 +44,7 @@ def command(
             recognition = settings.recognition.model_copy(update={"model": model.absolute()})
             settings = settings.model_copy(update={"recognition": recognition})
         loaded = load_models(settings, config.parent)
-        models = [loaded.kath, *([loaded.poses] if isinstance(loaded.poses, StaticModel) else [])]
+        models = [loaded.kath, *([loaded.poses] if isinstance(loaded.poses, PictureModel) else [])]
         mount, tracking = settings.camera.mount, tracking_settings(settings, config.parent)
     else:
         models = [load_model(model) if model else KathModel.shipped()]
@@ -54,7 +54,7 @@ def command(
     for source in inputs:
         usable = models[:1] if is_recording(Path(source)) else models
         try:
-            example, pictures = Example(Path(source), NONE, fps=fps), isinstance(usable[-1], StaticModel)
+            example, pictures = Example(Path(source), NONE, fps=fps), isinstance(usable[-1], PictureModel)
             clip = next(track_examples([example], pictures=pictures, mount=mount, settings=tracking))
             print(_line(source, _answer(usable, clip, choices), as_json), flush=True)
         except InputError as error:  # the other inputs are still worth their answers
@@ -75,7 +75,7 @@ def parse_among(text: str, known: Collection[str]) -> list[str]:
     return [name if name in known else folded[name.casefold()] for name in names]
 
 
-def _answer(models: Sequence[Model], clip: Clip, among: Collection[str] | None) -> dict[str, Any]:
+def _answer(models: Sequence[Model], clip: TrackedClip, among: Collection[str] | None) -> dict[str, Any]:
     """As in the daemon, a picture method after KATH takes over the held poses and leaves it the rest."""
     if among and NONE in among:
         free = _answer(models, clip, None)

@@ -16,7 +16,7 @@ from daemon.doctor.finding import Finding
 from daemon.doctor.home import check_home
 from daemon.doctor.installation import check_installation, running_daemon
 from daemon.doctor.sight import check_camera, check_speed
-from pipelines.errors import InputError
+from pipelines.core.errors import InputError
 
 COLOURS = {"ok": "green", "warning": "yellow", "problem": "bold red"}
 

@@ -14,18 +14,18 @@ from daemon.cli import learning
 from daemon.cli.options import Json
 from daemon.cli.report import print_report, summarise
 from daemon.errors import UserError
-from pipelines.clips import Clip, check_trainable
-from pipelines.datasets import Example
-from pipelines.datasets.example import is_photo
-from pipelines.dynamic.model import KathModel
-from pipelines.methods import DEFAULT, Model, load_model
-from pipelines.recogniser import RecogniserSettings
-from pipelines.scoring.answers import Confusion
-from pipelines.scoring.evaluation import Tally
-from pipelines.scoring.folds import divide
-from pipelines.scoring.rivals import score_rivals
-from pipelines.static.model import Training
-from pipelines.vocabulary import NONE
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.pictures.model import Training
+from pipelines.core.vocabulary import NONE
+from pipelines.files.clips import TrackedClip, check_trainable
+from pipelines.files.datasets import Example
+from pipelines.files.datasets.example import is_photo
+from pipelines.files.models import DEFAULT, Model, load_model
+from pipelines.spotting.recogniser import RecogniserSettings
+from pipelines.training.scoring.answers import Confusion
+from pipelines.training.scoring.evaluation import Evaluation
+from pipelines.training.scoring.folds import divide
+from pipelines.training.scoring.rivals import score_rivals
 
 SHIPPED = "shipped"
 log = logging.getLogger(__name__)
@@ -68,14 +68,14 @@ def command(
         learning.check_plot(plot)
     labels = frozenset(example.label for example in examples)
     settings = RecogniserSettings(wake=only_none if wake is None else wake, mapped=labels) if stream else None
-    tally, rivals = Tally(), {}
+    tally, rivals = Evaluation(), {}
     if model or (not method and (stream or only_none)):
         scored = KathModel.shipped() if model in (None, SHIPPED) else load_model(Path(str(model)))
         method, how = scored.method, f"the model {model or SHIPPED}"
         if official_split:
             examples = list(divide(examples, official=True).folds)
         examples = _answerable(examples, scored, keep_all=stream)
-        clips = [Clip(example, ()) for example in examples] if stream else learning.track(examples, method)
+        clips = [TrackedClip(example, ()) for example in examples] if stream else learning.track(examples, method)
         _score(tally, scored, clips, {example.label for example in examples}, settings)
     else:
         method = learning.known_method(method or DEFAULT, training)
@@ -97,7 +97,7 @@ def command(
                 log.info("With the extra 'train', a decision tree and a neural network would be compared too")
     print_report(summarise(dataset, method, how, tally, rivals, settings), as_json)
     if plot:
-        from pipelines.scoring.plots import plot_confusion
+        from pipelines.training.scoring.plots import plot_confusion
 
         confusion = Confusion.of(tally.answers)
         plot_confusion(confusion, f"{method} on {dataset.resolve().name}: {confusion.accuracy:.1%}", plot)
@@ -115,7 +115,11 @@ def _answerable(examples: list[Example], model: Model, keep_all: bool) -> list[E
 
 
 def _score(
-    tally: Tally, model: Model, clips: Sequence[Clip], labels: Collection[str], stream: RecogniserSettings | None
+    tally: Evaluation,
+    model: Model,
+    clips: Sequence[TrackedClip],
+    labels: Collection[str],
+    stream: RecogniserSettings | None,
 ) -> None:
     if stream is None:
         for clip in learning.with_progress(clips, "Scoring"):

@@ -16,11 +16,11 @@ from rich.progress import Progress
 from daemon.cli.classify import parse_among
 from daemon.errors import UserError
 from devices.errors import nearest
-from pipelines.clips import Clip, track_examples, train
-from pipelines.datasets import Example, read_dataset
-from pipelines.methods import DEFAULT, METHODS, Model, require_extra
-from pipelines.static.model import Epoch, Training
-from pipelines.vocabulary import NONE
+from pipelines.classifiers.pictures.model import Epoch, Training
+from pipelines.core.vocabulary import NONE
+from pipelines.files.clips import TrackedClip, track_examples, train
+from pipelines.files.datasets import Example, read_dataset
+from pipelines.files.models import DEFAULT, METHODS, Model, require_extra
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -98,7 +98,7 @@ def with_progress(items: Collection[T], doing: str) -> Iterator[T]:
         yield from progress.track(items, description=doing)
 
 
-def track(examples: Sequence[Example], method: str) -> list[Clip]:
+def track(examples: Sequence[Example], method: str) -> list[TrackedClip]:
     log.info("Finding the hand in %d examples", len(examples))
     with _progress() as progress:
         tracked = track_examples(examples, pictures=method != DEFAULT)
@@ -108,7 +108,7 @@ def track(examples: Sequence[Example], method: str) -> list[Clip]:
     return clips
 
 
-def train_with_progress(method: str, clips: Sequence[Clip], training: Training) -> tuple[Model, list[Epoch]]:
+def train_with_progress(method: str, clips: Sequence[TrackedClip], training: Training) -> tuple[Model, list[Epoch]]:
     epochs = []
     with _progress() as progress:
         task = progress.add_task(f"Training {method}", total=None)

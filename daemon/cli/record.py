@@ -16,9 +16,9 @@ from daemon.cli.options import ConfigFile
 from daemon.config import load_config
 from daemon.errors import UserError
 from daemon.recognition import build_loop
+from pipelines.core.sighting import Sighting
+from pipelines.files.recording import is_recording, write_recording
 from pipelines.loop import Loop
-from pipelines.recording import is_recording, write_recording
-from pipelines.sighting import Sighting
 
 
 def command(

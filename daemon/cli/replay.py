@@ -14,12 +14,12 @@ from daemon.config import load_config
 from daemon.errors import UserError
 from daemon.film import Film
 from daemon.recognition import build_loop, load_models
-from pipelines.errors import InputError
-from pipelines.events import Event, Gesture, Sleep, Wake
-from pipelines.frame import Frame
-from pipelines.inputs import open_input
+from pipelines.core.errors import InputError
+from pipelines.core.events import Event, Gesture, Sleep, Wake
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Sighting
+from pipelines.files.inputs import open_input
 from pipelines.loop import Loop
-from pipelines.sighting import Sighting
 
 _REPORTED = {Wake: "wake", Gesture: "gesture", Sleep: "sleep"}
 

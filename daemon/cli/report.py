@@ -6,10 +6,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pipelines.recogniser import RecogniserSettings
-from pipelines.scoring.answers import Confusion
-from pipelines.scoring.boxes import score_boxes
-from pipelines.scoring.evaluation import Tally
+from pipelines.spotting.recogniser import RecogniserSettings
+from pipelines.training.scoring.answers import Confusion
+from pipelines.training.scoring.boxes import score_boxes
+from pipelines.training.scoring.evaluation import Evaluation
 
 Report = dict[str, Any]
 MEASURES = ("precision", "recall", "f1")
@@ -19,7 +19,7 @@ def summarise(
     dataset: Path,
     method: str,
     how: str,
-    tally: Tally,
+    tally: Evaluation,
     rivals: Mapping[str, Confusion],
     stream: RecogniserSettings | None,
 ) -> Report:

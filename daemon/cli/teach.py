@@ -17,8 +17,8 @@ from daemon.teaching.index import Kind
 from daemon.teaching.learning import taught_model
 from daemon.teaching.library import Library
 from daemon.teaching.report import report
-from pipelines.dynamic.model import KathModel
-from pipelines.inputs import track_clip
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.files.inputs import track_clip
 
 
 def command(

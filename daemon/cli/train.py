@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from daemon.cli import learning
-from pipelines.clips import check_trainable
-from pipelines.methods import DEFAULT, save_model
-from pipelines.static.model import Training
+from pipelines.classifiers.pictures.model import Training
+from pipelines.files.clips import check_trainable
+from pipelines.files.models import DEFAULT, save_model
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def command(
     print(f"Wrote {out}: {method}, from {len(examples)} examples in {time.monotonic() - began:.0f} s")
     print(f"Labels: {', '.join(model.labels)}")
     if plot and history:
-        from pipelines.scoring.plots import plot_curves
+        from pipelines.training.scoring.plots import plot_curves
 
         plot_curves(history, method, plot)
     elif plot:

@@ -21,7 +21,7 @@ from pydantic import (
 
 from daemon.cameras.settings import CameraSettings
 from devices.models import Device, Mapping
-from pipelines.hands.settings import TrackingSettings
+from pipelines.tracking.settings import TrackingSettings
 
 VERSION = 1
 MAX_DEVICES = 1000

@@ -11,7 +11,7 @@ from daemon.gestures import known_gestures
 from daemon.teaching.index import read_index
 from devices.errors import MappingError, nearest
 from devices.rules import check_mappings
-from pipelines.errors import InputError
+from pipelines.core.errors import InputError
 
 MAX_ADVICE = 10  # unknown names for which the nearest is looked up
 

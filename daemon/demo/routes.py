@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from daemon.demo.home import SimulatedHome
 from daemon.demo.show import Show
 from devices.errors import nearest
-from pipelines.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES
 
 
 class SimulatedAppliance(BaseModel):

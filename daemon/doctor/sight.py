@@ -10,9 +10,9 @@ from daemon.cameras.camera import HUNG_OPENING_S, Camera, CameraStatus
 from daemon.config import Config
 from daemon.doctor.finding import Finding
 from daemon.recognition import build_loop
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
-from pipelines.frame import Frame
+from pipelines.core.frame import Frame
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
 
 WATCH_S = 2.0  # long enough for automatic exposure to settle
 GOOD_FPS, LEAST_FPS = 14, 8

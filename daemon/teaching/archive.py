@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from daemon.teaching.clips import Packed, pack, unpack
 from daemon.teaching.index import INDEX, MAX_INDEX_BYTES, MAX_SECONDS, Clip, Entry, Index, parse_index
 from daemon.teaching.library import Library
-from pipelines.errors import InputError
+from pipelines.core.errors import InputError
 
 MAX_FILE_BYTES = MAX_INDEX_BYTES  # a stored example takes under 60,000
 MAX_FRAMES = 30 * MAX_SECONDS  # in one archive

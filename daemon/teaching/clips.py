@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from daemon.teaching.index import Clip
-from pipelines.errors import InputError
-from pipelines.recording import MAX_LINE, parse_recording, recording_lines
-from pipelines.sighting import Sighting
-from pipelines.teaching.shot import Shot
-from pipelines.teaching.trimming import trimmed
+from pipelines.classifiers.taught.hands import HandPair
+from pipelines.classifiers.taught.trimming import trimmed
+from pipelines.core.errors import InputError
+from pipelines.core.sighting import Sighting
+from pipelines.files.recording import MAX_LINE, parse_recording, recording_lines
 
 MAX_FRAMES = 4000  # of a recording that is sent: over a minute at 60 fps
 MAX_SPAN = 600.0  # seconds from a clip's first frame to its last
@@ -30,8 +30,8 @@ class Packed:
     data: bytes
 
     @property
-    def shot(self) -> Shot:
-        return Shot.of(unpack(self.data, self.clip.file))
+    def shot(self) -> HandPair:
+        return HandPair.of(unpack(self.data, self.clip.file))
 
 
 def pack(sightings: Iterable[Sighting], source: str) -> Packed:

@@ -9,8 +9,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 
 from daemon.files import Stamp, stamp
-from pipelines.errors import InputError
-from pipelines.vocabulary import NONE
+from pipelines.core.errors import InputError
+from pipelines.core.vocabulary import NONE
 
 VERSION = 1
 FOLDER, INDEX = "gestures", "index.json"

@@ -7,36 +7,36 @@ from weakref import WeakValueDictionary
 
 from daemon.teaching.clips import unpack
 from daemon.teaching.index import Clip, Entry, index_path, read_index
-from pipelines.dynamic.model import KathModel
-from pipelines.errors import InputError
-from pipelines.teaching.lesson import Lesson
-from pipelines.teaching.model import TaughtModel
-from pipelines.teaching.shot import Shot
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.taught.gesture import TaughtGesture
+from pipelines.classifiers.taught.hands import HandPair
+from pipelines.classifiers.taught.model import TaughtModel
+from pipelines.core.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_in_use: WeakValueDictionary[tuple[Path, Entry], Lesson] = WeakValueDictionary()
+_in_use: WeakValueDictionary[tuple[Path, Entry], TaughtGesture] = WeakValueDictionary()
 
 
-def read_shot(folder: Path, clip: Clip) -> Shot | None:
+def read_shot(folder: Path, clip: Clip) -> HandPair | None:
     """None for a file that cannot be used: it must not take the other gestures with it."""
     path = folder / clip.file
     try:
-        shot = Shot.of(unpack(path.read_bytes(), str(path)))
+        shot = HandPair.of(unpack(path.read_bytes(), str(path)))
     except (InputError, OSError) as error:
         log.warning("An example is left out: %s", error)
         return None
     return shot if shot.track.seen.any() else None
 
 
-def lesson_of(folder: Path, entry: Entry) -> Lesson:
-    def shots(clips: Sequence[Clip]) -> dict[str, Shot]:
+def lesson_of(folder: Path, entry: Entry) -> TaughtGesture:
+    def shots(clips: Sequence[Clip]) -> dict[str, HandPair]:
         return {clip.id: shot for clip in clips if (shot := read_shot(folder, clip))}
 
     if not (lesson := _in_use.get((folder, entry))):
         examples = shots(entry.examples)
         mistakes = tuple(shots(entry.mistakes).values())
-        lesson = Lesson(entry.name, tuple(examples.values()), mistakes, entry.kind, tuple(examples))
+        lesson = TaughtGesture(entry.name, tuple(examples.values()), mistakes, entry.kind, tuple(examples))
         if len(examples) + len(mistakes) == len(entry.clips):
             _in_use[folder, entry] = lesson
     return lesson

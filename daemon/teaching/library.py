@@ -17,10 +17,10 @@ from daemon.files import write_atomically
 from daemon.teaching.clips import Packed, unpack
 from daemon.teaching.index import Clip, Entry, Index, Kind, clean_name, index_path, read_index
 from daemon.teaching.learning import lesson_of
-from pipelines.errors import InputError
-from pipelines.sighting import Sighting
-from pipelines.teaching.lesson import Lesson
-from pipelines.vocabulary import GESTURES
+from pipelines.classifiers.taught.gesture import TaughtGesture
+from pipelines.core.errors import InputError
+from pipelines.core.sighting import Sighting
+from pipelines.core.vocabulary import GESTURES
 
 
 class NotFoundError(UserError):
@@ -84,12 +84,12 @@ class Library:
             self._save(list(entries.values()), packed)
             return [entries[folded(self.spelled(addition[0]))] for addition in additions]
 
-    def _with_kind(self, entry: Entry, old: Lesson, examples: Sequence[Packed]) -> Entry:
+    def _with_kind(self, entry: Entry, old: TaughtGesture, examples: Sequence[Packed]) -> Entry:
         if entry.name == self._wake_gesture:
             return entry.model_copy(update={"kind": "pose", "kind_chosen": True})
         shots = (*old.shots, *(packed.shot for packed in examples))
         return entry.model_copy(
-            update={"kind": Lesson(entry.name, shots, asked=entry.kind if entry.kind_chosen else None).kind}
+            update={"kind": TaughtGesture(entry.name, shots, asked=entry.kind if entry.kind_chosen else None).kind}
         )
 
     def remove(self, entry_id: str, clip_id: str | None, unmap: Callable[[str], None]) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from daemon.teaching.index import Clip, Entry, Kind
 from daemon.teaching.learning import lesson_of
 from daemon.teaching.library import Library
-from pipelines.teaching.repertoire import Repertoire
-from pipelines.teaching.review import Flaw, review
+from pipelines.classifiers.taught.repertoire import Repertoire
+from pipelines.classifiers.taught.review import Flaw, review
 
 ENOUGH = 3  # examples
 _UNREADABLE = Flaw("unreadable", "Its file is missing or damaged. Delete it and record another.")

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from pipelines.dynamic import shape
-from pipelines.dynamic.raised import prominence
-from pipelines.hands.identity import MAX_GROWTH
-from pipelines.sighting import Hand, Sighting
+from pipelines.core import geometry
+from pipelines.core.sighting import Hand, Sighting
+from pipelines.features.raised import prominence
+from pipelines.tracking.identity import MAX_GROWTH
 
 REACH = 5.0  # palm lengths, about half a metre; the next person on a sofa is further off
 AWAY = 0.45  # seconds out of sight, after which a hand arrives anew; a smear hides it for less
@@ -16,10 +16,10 @@ STRANGER_MEMORY = 3.0  # seconds for which a hand that was seen beside the comma
 
 def _away(hand: Hand, other: Hand) -> float:
     """In palm lengths; infinite if they cannot be the same hand."""
-    sizes = float(shape.palm_length(hand.points)), float(shape.palm_length(other.points))
+    sizes = float(geometry.palm_length(hand.points)), float(geometry.palm_length(other.points))
     if max(sizes) > MAX_GROWTH * min(sizes):
         return math.inf
-    return float(np.linalg.norm((shape.centre(hand.points) - shape.centre(other.points))[:2])) / max(sizes)
+    return float(np.linalg.norm((geometry.centre(hand.points) - geometry.centre(other.points))[:2])) / max(sizes)
 
 
 class Commander:

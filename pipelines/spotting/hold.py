@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from pipelines.dynamic import shape
-from pipelines.sighting import Floats
+from pipelines.core.sighting import Floats
+from pipelines.features import shape
 
 DRIFT = 0.3  # palm lengths that a still hand may stray from where the hold began
 SWELL = 0.16  # and how much its size may change, as a logarithm
@@ -35,15 +35,15 @@ def palms_apart(a: Floats, b: Floats) -> float:
     return math.hypot(a[shape.X] - b[shape.X], a[shape.Y] - b[shape.Y]) / math.exp(a[shape.LOG_SIZE])
 
 
-def advance(hold: Hold | None, t: float, values: Floats | None, name: str | None, chance: float) -> Hold | None:
+def advance(hold: Hold | None, t: float, values: Floats | None, name: str | None, probability: float) -> Hold | None:
     """The hold after one more look, at which the hand was unseen (`values` is None) or in the named pose or in none."""
     if hold and values is not None:
         swell = abs(values[shape.LOG_SIZE] - hold.anchor[shape.LOG_SIZE])
         if palms_apart(hold.anchor, values) > DRIFT:
             hold = None
         elif name == hold.name and swell < SWELL and math.dist(values[shape.TIP], hold.anchor[shape.TIP]) < FLEX:
-            hold.last, hold.total, hold.looks = t, hold.total + chance, hold.looks + 1
+            hold.last, hold.total, hold.looks = t, hold.total + probability, hold.looks + 1
             return hold
     if hold and t - hold.last <= min(GRACE, hold.seconds):
         return hold
-    return Hold(name, t, t, values, chance) if name and values is not None else None
+    return Hold(name, t, t, values, probability) if name and values is not None else None

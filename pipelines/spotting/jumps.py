@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipelines.dynamic import shape
-from pipelines.dynamic.track import Trail
+from pipelines.features import shape
+from pipelines.features.series import FeatureSeries
 
 JUMP = 1.2  # palm lengths from one look to the next
 SUDDEN = 0.1  # seconds; looks further apart than this can hide a whole flick between them
 ALONE = 0.12  # the most that the steps on either side are of a jump
 
 
-def mended(trail: Trail) -> Trail:
+def mended(trail: FeatureSeries) -> FeatureSeries:
     """If the step before the last was a jump, the trail as if the hand had always been where it jumped to."""
     if len(trail.t) < 4 or not trail.seen[-4:].all() or trail.t[-2] - trail.t[-3] > SUDDEN:
         return trail

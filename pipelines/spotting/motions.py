@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Collection
 
-from pipelines.dynamic.model import Chances
-from pipelines.events import Event, Gesture, Held, PassedOver
-from pipelines.vocabulary import DOUBLED, NONE, OPPOSITE
+from pipelines.classifiers.kath.model import Probabilities
+from pipelines.core.events import Event, Gesture, Held, PassedOver
+from pipelines.core.vocabulary import DOUBLED, NONE, OPPOSITE
 
 SMOOTHING = 0.13  # seconds over which the classifier's chances are averaged
 RELEASE = 0.2  # the chance under which a gesture is over, and can come again
@@ -24,7 +24,7 @@ _NOTHING = Gesture(-math.inf, NONE, 0.0)
 
 class MotionSpotter:
     def __init__(self) -> None:
-        self.belief: Chances = {}
+        self.belief: Probabilities = {}
         self._t = -math.inf
         self._last = _NOTHING
         self._ongoing = False  # the classifier still sees the last gesture
@@ -48,14 +48,19 @@ class MotionSpotter:
         return bool(self._ongoing or self._waiting or self._doubt)
 
     def step(
-        self, t: float, chances: Chances, threshold: float, mapped: Collection[str], speed: Callable[[], float]
+        self,
+        t: float,
+        probabilities: Probabilities,
+        threshold: float,
+        mapped: Collection[str],
+        speed: Callable[[], float],
     ) -> list[Event]:
         """`chances` may be empty when the hand is still or gone. `speed` gives the top speed of the latest stroke."""
         # However slow the camera, no single look is believed outright.
         share = min(1 - math.exp((self._t - t) / SMOOTHING), 0.65)
         self.belief = {
-            name: (1 - share) * self.belief.get(name, 0.0) + share * chances.get(name, 0.0)
-            for name in {**self.belief, **chances}
+            name: (1 - share) * self.belief.get(name, 0.0) + share * probabilities.get(name, 0.0)
+            for name in {**self.belief, **probabilities}
             if name != NONE
         }
         self._t = t
@@ -65,16 +70,18 @@ class MotionSpotter:
             if self._last.name in CIRCLING and self.belief.get(self._last.name, 0.0) > threshold:
                 events.append(Held(t, self._last.name))
         name = max(self.belief, key=self.belief.__getitem__, default=NONE)
-        chance = self.belief.get(name, 0.0)
+        probability = self.belief.get(name, 0.0)
         self._muted = {muted for muted in self._muted if self.belief.get(muted, 0.0) > RELEASE}
         fresh = name != self.current and name not in self._muted
-        if fresh and chance >= threshold:
+        if fresh and probability >= threshold:
             self._doubt = None
-            events += self._completed(Gesture(t, name, chance), mapped, name.startswith("swipe") and speed() < BRISK)
-        elif fresh and chance > DOUBT and t - self._ended > QUIET:
-            if not self._doubt or chance > self._doubt.confidence:
-                self._doubt = PassedOver(t, "unsure", name, chance)
-        elif self._doubt and chance < RELEASE:
+            events += self._completed(
+                Gesture(t, name, probability), mapped, name.startswith("swipe") and speed() < BRISK
+            )
+        elif fresh and probability > DOUBT and t - self._ended > QUIET:
+            if not self._doubt or probability > self._doubt.confidence:
+                self._doubt = PassedOver(t, "unsure", name, probability)
+        elif self._doubt and probability < RELEASE:
             events.append(self._doubt)
             self._doubt = None
         if self._waiting and t - self._waiting.t > (DOUBLE_WAIT if self._waiting.name in DOUBLED else ROOM_WAIT):

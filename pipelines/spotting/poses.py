@@ -3,11 +3,11 @@
 import math
 from collections.abc import Collection
 
-from pipelines.dynamic import shape
-from pipelines.events import Event, Gesture, Held
-from pipelines.sighting import Floats
+from pipelines.core.events import Event, Gesture, Held
+from pipelines.core.sighting import Floats
+from pipelines.core.vocabulary import POSES
+from pipelines.features import shape
 from pipelines.spotting.hold import Hold, advance
-from pipelines.vocabulary import POSES
 
 HOLD = 0.35  # seconds that any pose is held
 # Strokes begin from these. Each fires when held this long, or when the hand is lowered from it with no stroke.
@@ -50,14 +50,14 @@ class PoseSpotter:
         t: float,
         values: Floats | None,
         name: str | None,
-        chance: float,
+        probability: float,
         threshold: float,
         *,
         stirring: bool = False,
     ) -> list[Event]:
         """`values` is None for an unseen hand, and `name` for one in no pose. A `stirring` motion holds a pose back."""
         self._spend(t, values, name)
-        before, hold = self.hold, advance(self.hold, t, values, name, chance)
+        before, hold = self.hold, advance(self.hold, t, values, name, probability)
         self.hold = hold
         if before and before is not hold:
             self._firing = None

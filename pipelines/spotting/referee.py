@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from pipelines.dynamic.track import Trail
-from pipelines.events import Event
-from pipelines.sighting import Floats, Hand, Sighting
+from pipelines.core.events import Event
+from pipelines.core.sighting import Floats, Hand, Sighting
+from pipelines.features.series import FeatureSeries
 
 
 class Referee:
@@ -31,10 +31,14 @@ class Referee:
         """What this look is to count as, or None to leave that to the model."""
         return None
 
-    def review(self, trail: Trail, events: list[Event], threshold: float, mapped: Collection[str]) -> list[Event]:
+    def review(
+        self, trail: FeatureSeries, events: list[Event], threshold: float, mapped: Collection[str]
+    ) -> list[Event]:
         """Once for each look, with the events that the spotters gave for it."""
         return events
 
-    def finish(self, trail: Trail, events: list[Event], threshold: float, mapped: Collection[str]) -> list[Event]:
+    def finish(
+        self, trail: FeatureSeries, events: list[Event], threshold: float, mapped: Collection[str]
+    ) -> list[Event]:
         """The same at the end of the source."""
         return events

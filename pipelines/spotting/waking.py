@@ -2,13 +2,13 @@
 
 import math
 
-from pipelines.dynamic import shape
-from pipelines.dynamic.model import KathModel
-from pipelines.sighting import Hand, Sighting
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.core.sighting import Hand, Sighting
+from pipelines.features import shape
 from pipelines.spotting.hold import Hold, advance
 
 MAX_TILT = math.radians(55)  # someone lying down tilts the palm by 45 degrees, and the landmarks are not exact
-LEAST_CHANCE = 0.45  # of the pose at each look
+LEAST_PROBABILITY = 0.45  # of the pose at each look
 LEAST_CONFIDENCE = 0.6  # and on average
 PALM_CONFIDENCE = 0.82  # a palm that is being shown scores over 0.95, and one that is being washed up to 0.8
 LEAST_LOOKS = 3
@@ -34,15 +34,15 @@ class Waker:
         self.others = {}
         for hand in sighting.hands:
             values = shape.measure(hand.points[None])[0]
-            chances = model.pose_chances(values)
-            chance = chances.get(gesture, 0.0)
+            probabilities = model.pose_probabilities(values)
+            probability = probabilities.get(gesture, 0.0)
             upright = abs(math.atan2(values[_PALM_X], -values[_PALM_Y])) < MAX_TILT and values[_PALM_AREA] > _LEAST_AREA
-            shown = chance >= LEAST_CHANCE and (upright or gesture != "palm")
-            hold = advance(self._holds.get(hand.id), sighting.t, values, gesture if shown else None, chance)
+            shown = probability >= LEAST_PROBABILITY and (upright or gesture != "palm")
+            hold = advance(self._holds.get(hand.id), sighting.t, values, gesture if shown else None, probability)
             holds[hand.id] = hold
             if hold and hold.seconds >= seconds and hold.looks >= LEAST_LOOKS and hold.confidence >= needed:
                 woken = hand
-            if (best := max(chances, key=chances.__getitem__)) != gesture:
-                self.others[hand.id] = best, chances[best]
+            if (best := max(probabilities, key=probabilities.__getitem__)) != gesture:
+                self.others[hand.id] = best, probabilities[best]
         self._holds = {} if woken else {known: hold for known, hold in holds.items() if hold}
         return woken

@@ -5,10 +5,10 @@ import psutil
 import pytest
 
 from daemon.memory import release_loaded_files
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
-from pipelines.frame import Frame
-from pipelines.inputs import track_clip
+from pipelines.core.frame import Frame
+from pipelines.files.inputs import track_clip
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc")

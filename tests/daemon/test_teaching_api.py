@@ -8,11 +8,11 @@ import pytest
 
 from daemon.config import load_config
 from daemon.teaching import index
-from pipelines.drawn.performer import perform
-from pipelines.events import Gesture
-from pipelines.recogniser import Recogniser, RecogniserSettings
-from pipelines.recording import parse_recording, recording_lines
-from pipelines.sighting import Sighting
+from pipelines.core.events import Gesture
+from pipelines.core.sighting import Sighting
+from pipelines.files.recording import parse_recording, recording_lines
+from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
+from pipelines.synthetic.performer import perform
 from tests.rigs.daemon import api_in_process
 from tests.rigs.signs import sign
 

@@ -7,8 +7,8 @@ import cv2
 import pytest
 
 from daemon.cli import main
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
 from tests.rigs.daemon import recording
 from tests.rigs.pose_photos import posed, room, write_film, write_photo_set
 

@@ -10,7 +10,7 @@ from devices.models import Device
 from devices.offer import Offer
 from devices.rules import check_mappings
 from devices.suggestions import suggest
-from pipelines.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES
 from tests.rigs.controller import DEVICES, devices_of, mapping
 
 BLASTER = {"type": "air_conditioner", "tasmota_ac": {"topic": "ir", "vendor": "GREE"}}

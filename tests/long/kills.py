@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-from pipelines.recording import parse_recording, recording_lines
+from pipelines.files.recording import parse_recording, recording_lines
 from tests.rigs.daemon import Daemon
 from tests.rigs.signs import sign
 

@@ -22,7 +22,7 @@ from daemon.cameras.camera import Camera
 from daemon.cameras.feed import Feed
 from daemon.cli import main as handcue
 from daemon.watcher import Watcher
-from pipelines.frame import Frame
+from pipelines.core.frame import Frame
 from tests.rigs.daemon import Daemon
 from tests.rigs.footage import drawn, empty_walls
 from tests.rigs.mosquitto import Listener, Mosquitto

@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 import pytest
 
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
-from pipelines.events import Gesture, PassedOver, Wake
-from pipelines.frame import Frame
-from pipelines.hands.networks import Network
-from pipelines.hands.settings import TrackingSettings, Zone
+from pipelines.core.events import Gesture, PassedOver, Wake
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Hand, Sighting
 from pipelines.loop import Loop
-from pipelines.recogniser import Recogniser, RecogniserSettings
-from pipelines.sighting import Hand, Sighting
+from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
+from pipelines.tracking.networks import Network
+from pipelines.tracking.settings import TrackingSettings, Zone
 from tests.rigs.room import SIZE, film, noisy, palm, room
 from tests.rigs.slow_machine import SlowMachine
 

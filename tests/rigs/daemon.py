@@ -10,9 +10,9 @@ from pathlib import Path
 import httpx
 import yaml
 
-from pipelines.drawn.performer import perform
-from pipelines.recording import write_recording
-from pipelines.sighting import Sighting
+from pipelines.core.sighting import Sighting
+from pipelines.files.recording import write_recording
+from pipelines.synthetic.performer import perform
 from tests.rigs.support import LOOPBACK, free_port, is_listening, wait_for
 
 HANDCUE = Path(sys.executable).with_name("handcue")

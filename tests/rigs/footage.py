@@ -6,9 +6,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
-from pipelines.sighting import Sighting
+from pipelines.core.sighting import Sighting
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
 from tests.rigs.network_cameras import jpeg
 
 SIZE = (480, 360)

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
-from pipelines.sighting import Hand, Sighting
-from pipelines.static.model import Photo
+from pipelines.classifiers.pictures.model import Photo
+from pipelines.core.sighting import Hand, Sighting
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
 
 # Labels that no built-in gesture has, so that an answer can come only from the trained model.
 POSE_OF = {"a": "fist", "b": "two", "c": "four"}

@@ -12,11 +12,11 @@ from daemon.cameras.feed import CameraError
 from daemon.cameras.mjpeg import JpegSplitter
 from daemon.config import load_config
 from daemon.errors import UserError
-from pipelines.datasets import read_dataset
-from pipelines.drawn.performer import perform
-from pipelines.errors import InputError
-from pipelines.frame import Frame
-from pipelines.recording import read_recording, recording_lines
+from pipelines.core.errors import InputError
+from pipelines.core.frame import Frame
+from pipelines.files.datasets import read_dataset
+from pipelines.files.recording import read_recording, recording_lines
+from pipelines.synthetic.performer import perform
 from tests.rigs.network_cameras import jpeg, room
 
 REFUSALS = (InputError, UserError, CameraError)

@@ -5,10 +5,10 @@ from functools import cache, partial
 import cv2
 import numpy as np
 
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
-from pipelines.frame import Frame
-from pipelines.sighting import Hand, Sighting
+from pipelines.core.frame import Frame
+from pipelines.core.sighting import Hand, Sighting
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
 
 SIZE = (640, 360)
 

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from pipelines.drawn import joints
-from pipelines.drawn.movement import RATE, glide, hold, posture
-from pipelines.drawn.performer import DISTANCE, OUT_OF_SIGHT, WAKE_HOLD, stroke
-from pipelines.drawn.shapes import shaped
-from pipelines.sighting import Hand, Sighting
-from pipelines.vocabulary import GESTURES
+from pipelines.core.sighting import Hand, Sighting
+from pipelines.core.vocabulary import GESTURES
+from pipelines.synthetic import joints
+from pipelines.synthetic.movement import RATE, glide, hold, posture
+from pipelines.synthetic.performer import DISTANCE, OUT_OF_SIGHT, WAKE_HOLD, stroke
+from pipelines.synthetic.shapes import shaped
 
 SIZE = (640, 480)
 

@@ -4,8 +4,8 @@ import time
 from bisect import bisect_right
 from unittest.mock import patch
 
-from pipelines.hands.networks import Network
 from pipelines.loop import Loop
+from pipelines.tracking.networks import Network
 
 
 class SlowMachine:

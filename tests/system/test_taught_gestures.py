@@ -12,8 +12,8 @@ from daemon.config import load_config
 from daemon.teaching import library as library_module
 from daemon.teaching.clips import pack
 from daemon.teaching.library import Library
-from pipelines.drawn.painter import paint
-from pipelines.recording import write_recording
+from pipelines.files.recording import write_recording
+from pipelines.synthetic.painter import paint
 from tests.rigs.daemon import Daemon, handcue, recording
 from tests.rigs.signs import sign
 from tests.rigs.support import wait_for

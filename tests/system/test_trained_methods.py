@@ -4,13 +4,13 @@ import os
 
 import pytest
 
-from pipelines.clips import track_examples, train
-from pipelines.datasets import read_dataset
-from pipelines.drawn.painter import paint
-from pipelines.methods import DEFAULT, METHODS, model_class, save_model
-from pipelines.scoring.boxes import score_boxes
-from pipelines.static.model import Training
-from pipelines.static.yolo import labelled_boxes
+from pipelines.classifiers.pictures.model import Training
+from pipelines.classifiers.pictures.yolo import labelled_boxes
+from pipelines.files.clips import track_examples, train
+from pipelines.files.datasets import read_dataset
+from pipelines.files.models import DEFAULT, METHODS, model_class, save_model
+from pipelines.synthetic.painter import paint
+from pipelines.training.scoring.boxes import score_boxes
 from tests.rigs.daemon import Daemon
 from tests.rigs.pose_photos import photo, posed, write_film, write_photo_set
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from pipelines.recording import recording_lines
-from pipelines.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES
+from pipelines.files.recording import recording_lines
 from tests.rigs.signs import sign
 
 

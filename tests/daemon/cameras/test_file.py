@@ -7,9 +7,9 @@ import pytest
 from daemon.cameras import file
 from daemon.cameras.drawn import DrawnFeed
 from daemon.cameras.file import FileFeed
-from pipelines.frame import Mount
-from pipelines.recording import write_recording
-from pipelines.sighting import Sighting
+from pipelines.core.frame import Mount
+from pipelines.core.sighting import Sighting
+from pipelines.files.recording import write_recording
 from tests.rigs.footage import write_avi
 from tests.rigs.network_cameras import room
 from tests.rigs.support import wait_for

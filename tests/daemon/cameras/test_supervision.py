@@ -8,7 +8,7 @@ import pytest
 from daemon.cameras import camera as supervision
 from daemon.cameras import vitals
 from daemon.cameras.feed import Feed
-from pipelines.frame import Frame
+from pipelines.core.frame import Frame
 from tests.rigs.network_cameras import empty_room, jpeg, room
 from tests.rigs.support import wait_for
 from tests.rigs.watching import next_picture, problem

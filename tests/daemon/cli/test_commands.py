@@ -4,7 +4,7 @@ import cv2
 import pytest
 
 from daemon.cli import COMMANDS
-from pipelines.recording import read_recording
+from pipelines.files.recording import read_recording
 from tests.rigs.daemon import handcue, recording
 
 

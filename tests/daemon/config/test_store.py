@@ -12,7 +12,7 @@ from daemon.config import store as store_module
 from daemon.config.loading import read_data
 from daemon.config.rewriting import rewritten
 from daemon.config.store import ConflictError
-from pipelines.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES
 
 TEXT = """\
 # my notes

@@ -3,7 +3,7 @@
 import pytest
 
 from devices.discovery import Announcement, announce
-from pipelines.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES
 from tests.rigs.daemon import Daemon
 from tests.rigs.home_assistant import entities_of
 from tests.rigs.mosquitto import retained

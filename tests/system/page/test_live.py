@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from pipelines.drawn.painter import paint
-from pipelines.drawn.performer import perform
+from pipelines.synthetic.painter import paint
+from pipelines.synthetic.performer import perform
 from tests.rigs.daemon import Daemon, recording
 from tests.rigs.demo import Demo
 from tests.rigs.network_cameras import MjpegCamera, empty_room, jpeg

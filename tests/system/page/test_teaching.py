@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from pipelines.drawn.performer import perform
-from pipelines.recording import write_recording
-from pipelines.sighting import Sighting
+from pipelines.core.sighting import Sighting
+from pipelines.files.recording import write_recording
+from pipelines.synthetic.performer import perform
 from tests.rigs.daemon import Daemon
 from tests.rigs.page import MARKUP, TV, click, open_tab
 from tests.rigs.signs import sign

@@ -1,0 +1,1 @@
+"""Looks in, probabilities out: KATH, taught gestures and the picture methods."""

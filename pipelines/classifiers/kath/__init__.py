@@ -1,0 +1,1 @@
+"""K-ary tree hashing over fuzzy terms: the shipped classifier."""

@@ -1,0 +1,149 @@
+"""The one interface of the picture methods: train on photos, judge a photo, read the daemon's hand, save and load."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from pipelines.classifiers.pictures.known_hands import KnownHands
+from pipelines.classifiers.pictures.window import Window
+from pipelines.core.arrays import Arrays
+from pipelines.core.box import Box
+from pipelines.core.errors import InputError
+from pipelines.core.sighting import Floats, Hand, Picture
+from pipelines.core.vocabulary import NONE
+
+LEAST_SCORE = 0.5  # of an answer to the daemon
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    picture: Callable[[], Picture]  # read when needed: a data set's pictures may not fit in memory together
+    hand: Hand | None  # None if the tracker found none
+    label: str = NONE
+    boxes: Sequence[Box] | None = None  # from the data set's box file, if it has one
+
+
+@dataclass(frozen=True, slots=True)
+class Epoch:
+    number: int  # from 1
+    of: int
+    loss: float
+    accuracy: float  # on the training pictures as they were shown, so with augmentation
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    epochs: int | None = None  # None for the method's own schedule
+    literal: bool = False  # the paper's settings as printed, in place of ours
+    seed: int = 0
+    depth: float = 0.125  # yolo: the share of Darknet-53's residual blocks
+    width: float = 0.25  # yolo: the share of its feature maps
+    live: bool = True  # kath: also learn to spot motions in a stream, which judging cut clips does not need
+    report: Callable[[Epoch], None] = lambda _: None
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingPhoto:
+    """A training photo that shows a hand."""
+
+    photo: Photo
+    window: Window
+    target: int  # the label's place among the classes
+    mirror: bool  # whether its mirror image, which is the other hand, has the same label
+
+
+class PictureModel(ABC):
+    """A method's whole state is its arrays. A subclass supplies `fit` and `scores`."""
+
+    method: ClassVar[str]
+    needs_torch: ClassVar[bool] = False  # to train; never to run
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self.classes = tuple(str(label) for label in arrays["classes"])
+        self.labels = tuple(label for label in self.classes if label != NONE)
+        self.literal = bool(arrays["literal"])
+        self._known = KnownHands(arrays["hands"], arrays["hand_targets"])
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, lessons: Sequence[TrainingPhoto], classes: Sequence[str], training: Training) -> Arrays: ...
+
+    @abstractmethod
+    def scores(self, picture: Picture, hand: Hand) -> Floats:
+        """From 0 to 1 for each class; all 0 if the method cannot make out a hand."""
+
+    @classmethod
+    def locate(cls, photo: Photo) -> Window | None:
+        """Where a training photo's hand is."""
+        return Window.around(photo.hand.points) if photo.hand else None
+
+    @classmethod
+    def train(cls, photos: Sequence[Photo], training: Training) -> Self:
+        found = [(photo, window) for photo in photos if (window := cls.locate(photo))]
+        classes = sorted({photo.label for photo, _ in found})
+        if lost := sorted({photo.label for photo in photos} - {*classes, NONE}):
+            raise InputError(f"No hand was found in any picture labelled {', '.join(lost)}")
+        known = KnownHands.of([(classes.index(photo.label), photo.hand) for photo, _ in found if photo.hand])
+        sided = known.sided()
+        targets = [classes.index(photo.label) for photo, _ in found]
+        lessons = [
+            TrainingPhoto(*pair, target, target not in sided) for pair, target in zip(found, targets, strict=True)
+        ]
+        return cls(
+            cls.fit(lessons, classes, training)
+            | {
+                "classes": np.array(classes),
+                "literal": np.array(training.literal),
+                "hands": known.points,
+                "hand_targets": known.targets,
+            }
+        )
+
+    def judge(self, photos: Sequence[Photo], among: Collection[str] | None = None) -> tuple[str | None, float]:
+        """One answer for a photo, or for several frames of one clip. `among` forces a choice if there is a hand."""
+        seen = [row for photo in photos if (row := self.photo_scores(photo)) is not None]
+        allowed = [place for place, label in enumerate(self.classes) if among is None or label in among]
+        if not seen or not allowed:
+            return None, 0.0
+        scores = np.mean(seen, axis=0)
+        best = max(allowed, key=lambda place: scores[place])
+        familiar = any(photo.hand is None or self._known.like_any(photo.hand) for photo in photos)
+        if self.classes[best] == NONE or (among is None and not (familiar and scores[best] > 0)):
+            return None, 0.0
+        return self.classes[best], float(scores[best])
+
+    def photo_scores(self, photo: Photo) -> Floats | None:
+        """None if there is no hand."""
+        return self.scores(photo.picture(), photo.hand) if photo.hand else None
+
+    def read(self, picture: Picture, hand: Hand) -> tuple[str | None, float]:
+        """The daemon's question. A wrong command costs more than none, so the tracked shape must fit the answer too.
+
+        That second witness halves the doubt.
+        """
+        if not self._known.like_any(hand):
+            return None, 0.0
+        scores = self.scores(picture, hand)
+        best = int(scores.argmax())
+        if self.classes[best] == NONE or scores[best] < LEAST_SCORE or not self._known.like(hand, best):
+            return None, 0.0
+        return self.classes[best], (1 + float(scores[best])) / 2
+
+    def arrays(self) -> Arrays:
+        return self._arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        """Tries the model once, so that arrays that do not fit together fail here and not in the running daemon."""
+        model = cls(arrays)
+        picture = np.zeros((64, 64, 3), np.uint8)
+        picture[16:48, 24:40] = (120, 150, 210)
+        hand = Hand(np.linspace((32, 46, 0), (32, 18, 0), 21, dtype=np.float32))
+        model._known.like(hand, 0)
+        if model.scores(picture, hand).shape != (len(model.classes),):
+            raise ValueError("the scores do not match the classes")
+        return model

@@ -1,1 +1,0 @@
-"""Features, fuzzy terms and KATH: what a tracked hand is doing."""

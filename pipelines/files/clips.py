@@ -1,0 +1,124 @@
+"""Examples with their hands tracked: what any method is trained on and asked about."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+
+import cv2
+
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.pictures.model import Photo, Training
+from pipelines.core.errors import InputError
+from pipelines.core.frame import UPRIGHT, Frame, Mount
+from pipelines.core.sighting import Picture, Sighting
+from pipelines.core.vocabulary import NONE
+from pipelines.features.raised import raised_hands
+from pipelines.files.datasets import Example, read_boxes
+from pipelines.files.datasets.example import is_photo
+from pipelines.files.inputs import open_input, read_photo, track_clip
+from pipelines.files.models import DEFAULT, Model, model_class, require_extra
+from pipelines.files.recording import is_recording
+from pipelines.tracking.settings import TrackingSettings
+
+FRAMES_JUDGED = 5  # of a video, by a method that judges pictures
+
+
+@dataclass(frozen=True, slots=True)
+class TrackedClip:
+    example: Example
+    sightings: Sequence[Sighting]
+    photos: Sequence[Photo] = ()  # only if pictures were asked for
+
+    @property
+    def has_hand(self) -> bool:
+        return any(sighting.hands for sighting in self.sightings)
+
+
+def track_examples(
+    examples: Iterable[Example], *, pictures: bool, mount: Mount = UPRIGHT, settings: TrackingSettings | None = None
+) -> Iterator[TrackedClip]:
+    """A continuous video is decoded once for all its parts."""
+    for (path, _), group in groupby(examples, key=lambda one: (one.path, one.span is None and id(one))):
+        parts = sorted(group, key=lambda part: part.span or ())
+        if pictures and is_recording(path):
+            raise InputError(f"{path} is a recording, which holds no pictures. Only {DEFAULT} can judge it")
+        again = _split(parts, mount)
+        for example, items in _split(parts, mount):
+            sightings = track_clip(items, settings=settings)
+            yield TrackedClip(example, sightings, _photos(example, sightings, again, mount) if pictures else ())
+
+
+def _split(parts: Sequence[Example], mount: Mount) -> Iterator[tuple[Example, Iterator[Frame | Sighting]]]:
+    items = open_input(parts[0].path, parts[0].fps, mount)
+    spans = [part.span for part in parts if part.span]
+    if not spans:
+        yield parts[0], items
+        return
+
+    def part_of(item: Frame | Sighting) -> int | None:
+        t = item.t + 1e-3  # clear of the rounding of a frame's time
+        place = bisect_right(spans, t, key=lambda span: span[0]) - 1
+        return place if place >= 0 and t < spans[place][1] else None
+
+    yield from ((parts[place], within) for place, within in groupby(items, part_of) if place is not None)
+
+
+def _photos(
+    example: Example,
+    sightings: Sequence[Sighting],
+    again: Iterator[tuple[Example, Iterator[Frame | Sighting]]],
+    mount: Mount,
+) -> list[Photo]:
+    hands = {seen.t: hand for seen, hand in zip(sightings, raised_hands(sightings), strict=True) if hand}
+    if is_photo(example.path):
+        return [
+            Photo(
+                lambda: mount.undo(read_photo(example.path)),
+                hands.get(sightings[0].t),
+                example.label,
+                read_boxes(example),
+            )
+        ]
+    times = list(hands)  # a pose is held in the middle of its clip
+    middle = times[len(times) // 4 : len(times) - len(times) // 4]
+    chosen = set(middle[:: len(middle) // FRAMES_JUDGED + 1])
+    return [
+        Photo(partial(_unpacked, cv2.imencode(".jpg", frame.picture())[1].tobytes()), hands[frame.t], example.label)
+        for frame in next(again)[1]
+        if frame.t in chosen and isinstance(frame, Frame)
+    ]
+
+
+def _unpacked(jpeg: bytes) -> Picture:
+    return Frame.of_jpeg(0, jpeg).picture()
+
+
+def judge(model: Model, clip: TrackedClip, among: Collection[str] | None = None) -> tuple[str | None, float]:
+    return model.judge(clip.sightings, among) if isinstance(model, KathModel) else model.judge(clip.photos, among)
+
+
+def check_trainable(method: str, examples: Iterable[Example]) -> None:
+    """What can be told before the examples are tracked, which takes a while."""
+    if getattr(model_class(method), "needs_torch", False):
+        require_extra("torch", f"Training {method}")
+    labels = sorted({example.label for example in examples})
+    if len(labels) < 2:
+        raise InputError(f"The data has only one class, {labels[0]!r}. Training needs at least two to tell apart")
+
+
+def train(method: str, clips: Sequence[TrackedClip], training: Training) -> Model:
+    kind = model_class(method)
+    if not issubclass(kind, KathModel):
+        _check_hands(clips, (clip for clip in clips if clip.photos))
+        return kind.train([photo for clip in clips for photo in clip.photos], training)
+    _check_hands(clips, (clip for clip in clips if clip.has_hand))
+    return kind.train(
+        ((clip.example.label, clip.sightings) for clip in clips), spotting=training.live, seed=training.seed
+    )
+
+
+def _check_hands(clips: Iterable[TrackedClip], usable: Iterable[TrackedClip]) -> None:
+    if lost := {clip.example.label for clip in clips} - {clip.example.label for clip in usable} - {NONE}:
+        raise InputError(f"No hand was found in any example labelled {', '.join(sorted(lost))}")

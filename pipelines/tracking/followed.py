@@ -1,0 +1,82 @@
+"""One followed hand: where it is expected, and whether it needs reading again."""
+
+import math
+
+import numpy as np
+
+from pipelines.core.sighting import Floats, Motion
+from pipelines.tracking.crops import crop_round
+from pipelines.tracking.finder import FOLLOWED_PRESENCE, PRESENCE, HandFinder
+from pipelines.tracking.flow import carry
+from pipelines.tracking.identity import LastSeen
+from pipelines.tracking.scene import Scene
+
+LEAD = 0.15  # palm lengths of pixel motion from which the crop moves along; under it the landmarks place it better
+EMPTY = 0.05  # share of a place that differs from the room
+RISING = 1.5  # palm lengths a second
+# A slow hand keeps its landmarks for a look or two, unless its pixels show that it has set off.
+REPEAT_TIME = 0.15  # s at most
+REPEAT_ERROR = 0.14  # palm lengths that its fastest landmark may have moved meanwhile, at its last speed
+REPEAT_SPEED = 1.0  # palm lengths a second that its pixels may move
+SETTING_OFF = (1.5, 0.01)  # its crop's mean change is this many times what it was, plus this
+MIN_REPEATED_SIDE = 16  # thumbnail px; in a smaller crop a finger's movement does not show
+
+
+class FollowedHand:
+    def __init__(self, points: Floats, trace: LastSeen) -> None:
+        self.points = points  # as last read
+        self.trace = trace
+        self.crop = crop_round(points)  # where it is expected
+        self.wanted_at = trace.t  # when it was first seen, or last asked for
+        self.motion: Motion | None = None  # since the look before
+        self.lost = False
+        self._read_at = trace.t
+        self._speed = math.inf
+        self._change = self._change_before = 0.0
+
+    @property
+    def rising(self) -> bool:
+        return self.motion is not None and self.motion.vy < -RISING * self.trace.length
+
+    def drift(self, scene: Scene) -> None:
+        """Go along with the pixels."""
+        crop, trace = self.crop, self.trace
+        change = scene.change[scene.box(crop.x, crop.y, crop.side / 2)]
+        self._change_before, self._change = self._change, float(change.sum()) / max(change.size, 1)
+        motion = self.motion = carry(scene, crop.x, crop.y, trace.length, self.motion)
+        if motion and (self.lost or crop.distance(motion.x, motion.y) > LEAD * trace.length):
+            dx, dy = motion.x - crop.x, motion.y - crop.y
+            x, y = trace.led_to or (trace.x, trace.y)
+            self.crop, trace.led_to = crop.moved(dx, dy), (x + dx, y + dy)
+
+    def may_be_repeated(self, scene: Scene, t: float) -> bool:
+        large = self.crop.side >= MIN_REPEATED_SIDE * scene.shrink
+        if self.motion and math.hypot(self.motion.vx, self.motion.vy) > REPEAT_SPEED * self.trace.length:
+            return False
+        age = t - self._read_at
+        return large and not self.lost and age < REPEAT_TIME and self._speed * age < REPEAT_ERROR
+
+    def worth_a_look(self, scene: Scene, thorough: bool) -> bool:
+        """Not if it was lost, and all that is left in its place is the room."""
+        there = scene.foreground[scene.box(self.crop.x, self.crop.y, self.crop.side / 3)]
+        return there.size > 0 and (thorough or not self.lost or self.motion is not None or there.mean() > EMPTY)
+
+    def follow(self, scene: Scene, finder: HandFinder, thorough: bool) -> bool:
+        """Whether the hand is where it is expected."""
+        if finder.has_hand_in(self.crop):
+            return True
+        setting_off = self._change > SETTING_OFF[0] * self._change_before + SETTING_OFF[1]
+        if not (thorough or setting_off) and self.may_be_repeated(scene, scene.frame.t):
+            finder.hands.append(self.points)
+            return True
+        if not self.worth_a_look(scene, thorough):
+            return False
+        needed, resting = (PRESENCE, False) if self.lost else (FOLLOWED_PRESENCE, self.trace.led_to is None)
+        return finder.follow(self.crop, self.trace.length, needed, resting)
+
+    def found(self, points: Floats, trace: LastSeen) -> None:
+        if points is not self.points:
+            furthest = float(np.linalg.norm((points - self.points)[:, :2], axis=1).max())
+            self._speed = furthest / trace.length / (trace.t - self._read_at)
+            self.points, self._read_at = points, trace.t
+        self.trace, self.crop, self.lost = trace, crop_round(points), False

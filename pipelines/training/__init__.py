@@ -1,0 +1,1 @@
+"""The recipe, augmentation, fitting and scoring. The daemon's process never imports this."""
