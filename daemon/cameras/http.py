@@ -8,11 +8,10 @@ from functools import partial
 from http.client import HTTPException, HTTPResponse
 from urllib import request
 from urllib.error import HTTPError, URLError
-from urllib.parse import quote, unquote
 
 from daemon.cameras.feed import READ_TIMEOUT_S, CameraError, Feed
 from daemon.cameras.mjpeg import JpegSplitter
-from daemon.cameras.settings import CameraSettings, redact, split_login
+from daemon.cameras.settings import CameraSettings
 from pipelines.core.frame import Frame
 
 CHUNK_BYTES = 1 << 18
@@ -20,8 +19,9 @@ CHUNK_BYTES = 1 << 18
 
 class HttpFeed(Feed):
     def __init__(self, settings: CameraSettings) -> None:
-        self.name = redact(settings.source)
-        self._url, self._login = split_login(settings.source)
+        address = settings.address
+        assert address
+        self.name, self._url, self._login = address.shown, address.url(), address.login
         self._mount = settings.mount
         self._response: HTTPResponse | None = None
         self._pictures = JpegSplitter(bytes)
@@ -47,7 +47,7 @@ class HttpFeed(Feed):
             opener.add_handler(handler())
         if self._url.startswith("https"):
             opener.add_handler(request.HTTPSHandler())
-        url = quote(self._url, safe="%/:?&=+,;@[]!$'()*")
+        url = self._url
         get: Callable[[str | request.Request], HTTPResponse] = partial(opener.open, timeout=READ_TIMEOUT_S)
         try:
             return get(url)
@@ -71,9 +71,9 @@ class HttpFeed(Feed):
         self._response = None
 
 
-def _authorise(url: str, login: str, challenges: list[str]) -> str:
+def _authorise(url: str, login: tuple[str, str], challenges: list[str]) -> str:
     """Digest if the camera offers it, as that keeps the password off the network; else Basic."""
-    user, _, password = (unquote(part) for part in login.partition(":"))
+    user, password = login
     for challenge in challenges:
         scheme, _, fields = challenge.partition(" ")
         if scheme.lower() == "digest":

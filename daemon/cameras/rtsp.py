@@ -4,12 +4,11 @@ import math
 import socket
 import time
 from typing import cast
-from urllib.parse import quote, unquote, urlsplit
 
 import cv2
 
 from daemon.cameras.feed import OPEN_TIMEOUT_S, READ_TIMEOUT_S, CameraError, Feed
-from daemon.cameras.settings import CameraSettings, redact, split_login
+from daemon.cameras.settings import CameraSettings
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Picture
 
@@ -21,20 +20,17 @@ class RtspFeed(Feed):
     frozen_after_s = 30.0  # an encoder repeats a still scene exactly, from one key frame to the next
 
     def __init__(self, settings: CameraSettings) -> None:
-        self.name = redact(settings.source)
-        self._url, login = split_login(settings.source)
-        self._address = urlsplit(self._url)
-        if login is not None:
-            self._url = self._url.replace("://", f"://{quote(unquote(login), safe=':')}@", 1)
+        address = settings.address
+        assert address
+        self.name, self._url, self._endpoint = address.shown, address.url(with_login=True), address.endpoint
         self._mount = settings.mount
         self._capture = cv2.VideoCapture()
         self._due = self._position = math.inf
 
     def open(self) -> None:
         # FFmpeg gives no reason for a failure, so the commonest ones are found out first.
-        port = self._address.port or (322 if self._address.scheme == "rtsps" else 554)
         try:
-            socket.create_connection((self._address.hostname, port), READ_TIMEOUT_S).close()
+            socket.create_connection(self._endpoint[1:], READ_TIMEOUT_S).close()
         except (OSError, UnicodeError) as error:
             raise CameraError(
                 f"the camera cannot be reached: {getattr(error, 'strerror', '') or 'no answer'}"

@@ -2,37 +2,16 @@
 
 import re
 from typing import Literal
-from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from devices.errors import nearest
+from daemon.cameras.address import CameraAddress, parse_address, unquoted
 from pipelines.core.frame import Mount
 
 Kind = Literal["usb", "picamera", "rtsp", "http", "file"]
 
-_SCHEMES: dict[str, Kind] = {"rtsp": "rtsp", "rtsps": "rtsp", "http": "http", "https": "http"}
-_URL = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]*)://(?:(?P<login>.*)@)?(?P<rest>.*)", re.IGNORECASE | re.DOTALL)
 _PICAMERA = re.compile(r"picamera(:\d)?", re.IGNORECASE)
 _USB = re.compile(r"auto|[0-9]{1,3}|/dev/(v4l/by-\w+/)?[^/]+", re.IGNORECASE)
-_SECRET_PART = re.compile(r"(?<=[=?]).*|(?<=/)[A-Za-z0-9]{16,}.*", re.DOTALL)  # a value, a query or a key, and the rest
-
-
-def split_login(source: str) -> tuple[str, str | None]:
-    """A URL without its `user:password`, and that part. People paste passwords with `@`, `/` and `#` unescaped."""
-    url = _URL.fullmatch(source)
-    return (f"{url['scheme'].lower()}://{url['rest']}", url["login"]) if url else (source, None)
-
-
-def redact(source: str) -> str:
-    """A source that is safe to show. Cameras also take passwords and keys in a URL's path and query."""
-    url = _URL.fullmatch(source)
-    if url is None:
-        return source
-    login = url["login"]
-    if login is not None and "=" in login and re.search("[/?]", login):  # the `@` may belong to a query's password
-        return f"{url['scheme']}://***"
-    return f"{url['scheme']}://{'' if login is None else '***@'}{_SECRET_PART.sub('***', url['rest'], count=1)}"
 
 
 class CameraSettings(BaseModel):
@@ -59,29 +38,21 @@ class CameraSettings(BaseModel):
     @field_validator("source")
     @classmethod
     def _can_be_opened(cls, source: str) -> str:
-        source = source.strip()
+        source = unquoted(source)
         if not source or not source.isprintable():
             raise ValueError("must be one line of text, such as 'auto'")
-        url = _URL.fullmatch(source)
-        if url is None:
-            if re.match(r"(rtsp|http)s?\W|[^/]*:[^/]*@", source, re.IGNORECASE):
-                raise ValueError("an address must begin with rtsp:// or http://")
-            return source
-        if (scheme := url["scheme"].lower()) not in _SCHEMES:
-            raise ValueError(f"a camera cannot be read over '{scheme}'{nearest(scheme, _SCHEMES)}")
-        try:
-            address = urlsplit(split_login(source)[0])
-            usable = bool(address.hostname) and address.port != 0
-        except ValueError:
-            usable = False
-        if not usable:
-            raise ValueError(f"the address must look like {scheme}://user:password@host:port/path")
+        parse_address(source)
         return source
 
     @property
+    def address(self) -> CameraAddress | None:
+        """Of a network camera."""
+        return parse_address(self.source)
+
+    @property
     def kind(self) -> Kind:
-        if url := _URL.fullmatch(self.source):
-            return _SCHEMES[url["scheme"].lower()]
+        if address := self.address:
+            return address.protocol
         if _PICAMERA.fullmatch(self.source):
             return "picamera"
         return "usb" if _USB.fullmatch(self.source) else "file"

@@ -2,7 +2,7 @@
 
 import copy
 
-from daemon.cameras.settings import redact
+from daemon.cameras.address import redact
 from daemon.config.reading import Data
 
 MASK = "**********"  # as pydantic shows a SecretStr

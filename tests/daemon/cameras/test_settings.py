@@ -1,9 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from daemon.cameras.settings import CameraSettings, redact
+from daemon.cameras.settings import CameraSettings
 
 
 @pytest.mark.parametrize(
@@ -19,7 +17,11 @@ from daemon.cameras.settings import CameraSettings, redact
         ("picamera:1", "picamera"),
         ("RTSP://camera.test/live", "rtsp"),
         (" http://user:p@ss/w#rd@camera.test:81/stream ", "http"),
+        ("\u201crtsp://me:pw@camera.test/live\u201d", "rtsp"),
+        ("\u2018auto\u2019", "usb"),
         ("room.avi", "file"),
+        ("clips.old/me@home 10:30.avi", "file"),
+        ("'90s.avi", "file"),
         ("/dev/shm/room.avi", "file"),
         ("/dev/../home/room.avi", "file"),
         ("/dev/fd/3", "file"),
@@ -35,6 +37,14 @@ def test_each_source_is_of_the_kind_that_its_user_meant(source, kind):
         ("rstp://me:hunter2@camera.test/live", "did you mean 'rtsp'"),
         ("rtsp:/me:hunter2@camera.test/live", "must begin with rtsp://"),
         ("me:hunter2@camera.test/live", "must begin with rtsp://"),
+        ("me:hunter2/x@camera.test/live", "must begin with rtsp://"),
+        ("192.0.2.7/video?pwd=hunter2", "must begin with rtsp:// or http://"),
+        ("192.0.2.7", "must begin with rtsp:// or http://"),
+        ("camera:8080/video", "must begin with rtsp:// or http://"),
+        ("camera.local/video", "must begin with rtsp:// or http://"),
+        ("URL: rtsp://me:hunter2@camera.test/live", "must begin with rtsp://"),
+        ("rtsp://me:hunter2@camera.test/live@main", "unclear which @"),
+        ("rtsp://me:hunter2@camera/me@other.test", "unclear which @"),
         ("rtsp://me:hunter2", "must look like"),
         ("http://", "must look like"),
         ("auto\0", "one line"),
@@ -44,25 +54,3 @@ def test_a_mistyped_address_is_refused_without_repeating_its_password(source, ad
     with pytest.raises(ValidationError, match=advice) as refusal:
         CameraSettings(source=source)
     assert "hunter2" not in str(refusal.value)
-
-
-@given(
-    st.sampled_from(
-        [
-            "rtsp://admin:{}@camera.test:554/live",
-            "http://camera.test/video.cgi?user=admin&pwd={}",
-            "rtsp://camera.test/user=admin_password={}_channel=1",
-        ]
-    ),
-    st.text("@/:#?=%&x ", max_size=4),
-)
-def test_no_password_survives_redaction(address, punctuation):
-    shown = redact(address.format(f"SE{punctuation}CRET"))
-    assert "SE" not in shown
-    assert "CRET" not in shown
-
-
-def test_redaction_keeps_what_tells_cameras_apart():
-    assert redact("rtsp://admin:pw@camera.test:554/h264/ch1") == "rtsp://***@camera.test:554/h264/ch1"
-    assert redact("rtsps://camera.test:7441/aB3dE5gH7jK9mN1p?enableSrtp") == "rtsps://camera.test:7441/***"
-    assert redact("/dev/video0") == "/dev/video0"
