@@ -29,9 +29,9 @@ from daemon.api.guard import Guard
 from daemon.config.problems import explain, refusal
 from daemon.config.store import ConflictError
 from daemon.errors import UserError
+from daemon.gestures.library import NotFoundError
 from daemon.mqtt.session import VERSION
-from daemon.service import Service
-from daemon.teaching.library import NotFoundError
+from daemon.runtime.service import Service
 from devices.errors import DeviceError
 from pipelines.core.errors import InputError
 
@@ -57,7 +57,7 @@ def create_app(service: Service, token: Callable[[], str], routers: Sequence[API
         responses={"4XX": {"model": Refusal, "description": "Refused; nothing has changed."}},
     )
     app.state.service, app.state.token = service, token
-    app.state.streams, app.state.tally = set(), metrics.Tally(service.stream)
+    app.state.streams, app.state.tally = set(), metrics.EventCounts(service.stream)
     for router in (*ROUTERS, *routers):
         app.include_router(router)
     if PAGE.is_dir():

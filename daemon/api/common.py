@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 
-from daemon.service import Service
+from daemon.runtime.service import Service
 
 
 class Refusal(BaseModel):

@@ -11,7 +11,7 @@ from daemon.api.common import TheService
 from daemon.api.mappings import as_data, in_file
 from daemon.config.models import Config, Line, Section
 from daemon.config.reading import Data
-from daemon.service import Service
+from daemon.runtime.service import Service
 from devices.catalogue import DeviceInfo, TypeInfo, describe_device, describe_types
 from devices.effects import Result
 from devices.errors import nearest

@@ -14,8 +14,8 @@ from starlette.types import Receive, Scope, Send
 from daemon.api.common import TheService, answers
 from daemon.api.live import skeleton
 from daemon.api.status import status_of
-from daemon.service import Service
-from daemon.stream import HISTORY_LENGTH
+from daemon.runtime.service import Service
+from daemon.runtime.stream import HISTORY_LENGTH
 
 MAX_STREAMS = 32  # clients at once
 POLL = 0.05  # seconds; a stream looks for news itself, so that no frame ever waits for a client
@@ -74,7 +74,7 @@ async def _news(service: Service, request: Request, live: bool) -> AsyncIterator
         if entries or time.monotonic() > heartbeat:
             heartbeat = time.monotonic() + HEARTBEAT
             parts.append(_message({"event": "status"} | status_of(service).model_dump()) if live else ":\n\n")
-        if live and (now := skeleton(service.watcher)) != drawn:
+        if live and (now := skeleton(service.worker)) != drawn:
             drawn = now
             parts.append(_message({"event": "skeleton"} | now))
         if parts:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from daemon.api.common import TheService
-from daemon.teaching.learning import lesson_of
-from daemon.teaching.library import Library
+from daemon.gestures.learning import lesson_of
+from daemon.gestures.library import Library
 from devices.errors import nearest
 from pipelines.classifiers.taught.gesture import TaughtGesture
 from pipelines.core.vocabulary import GESTURES, POSES

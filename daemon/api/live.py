@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from daemon.api.common import TheService, answers
 from daemon.cameras.usb import FoundCamera, list_cameras
-from daemon.watcher import Watcher
+from daemon.runtime.worker import FrameWorker
 
 PICTURE_SIDE = 960  # px, at most
 JPEG_QUALITY = 75
@@ -16,15 +16,15 @@ JPEG_QUALITY = 75
 router = APIRouter(prefix="/api", tags=["Camera"])
 
 
-def skeleton(watcher: Watcher) -> dict[str, Any]:
+def skeleton(worker: FrameWorker) -> dict[str, Any]:
     """The hands of the newest look, in fractions of the upright, unmirrored picture."""
-    state = {"awake": watcher.obeying, "wake_progress": round(float(watcher.wake_progress), 2)}
-    if (seen := watcher.sighting) is None:
+    state = {"awake": worker.obeying, "wake_progress": round(float(worker.wake_progress), 2)}
+    if (seen := worker.sighting) is None:
         return state | {"width": None, "height": None, "hands": []}
     hands = [
         {
             "id": hand.id,
-            "commanding": hand.id == watcher.commanding,
+            "commanding": hand.id == worker.commanding,
             "points": (hand.points[:, :2] / (seen.width, seen.height)).round(4).tolist(),
         }
         for hand in seen.hands
@@ -43,9 +43,9 @@ def picture(service: TheService) -> Response:
     """The newest picture, upright and unmirrored, with its hands in the header `X-Skeleton`. It is stored nowhere."""
     if not service.config.http.picture:
         raise HTTPException(403, "the picture is turned off by http.picture in the config")
-    if not service.enabled or (frame := service.watcher.frame) is None:
+    if not service.enabled or (frame := service.worker.frame) is None:
         raise HTTPException(404, "the camera gives no picture at the moment")
-    headers = {"X-Skeleton": json.dumps(skeleton(service.watcher))}  # now, while it still belongs to this frame
+    headers = {"X-Skeleton": json.dumps(skeleton(service.worker))}  # now, while it still belongs to this frame
     pixels: cv2.typing.MatLike = frame.at(frame.t).picture()  # a copy, as the loop may be using the frame
     if (scale := PICTURE_SIDE / max(pixels.shape)) < 1:
         pixels = cv2.resize(pixels, None, fx=scale, fy=scale)

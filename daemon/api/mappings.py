@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Response
 from daemon.api.common import TheService
 from daemon.config.models import Config, StoredMapping
 from daemon.config.reading import Data
-from daemon.gestures import GestureInfo
+from daemon.gestures.known import GestureInfo
 from devices.errors import nearest
 from devices.models import Mapping
 from devices.rules import gestures_used

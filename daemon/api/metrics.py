@@ -9,8 +9,8 @@ from fastapi import APIRouter, Request, Response
 
 from daemon.api.common import TheService, answers
 from daemon.api.status import status_of
-from daemon.service import Service
-from daemon.stream import Entry, EventStream
+from daemon.runtime.service import Service
+from daemon.runtime.stream import Entry, EventStream
 
 if TYPE_CHECKING:
     from prometheus_client import Metric
@@ -26,7 +26,7 @@ COUNTED = {
 router = APIRouter(tags=["Status"])
 
 
-class Tally:
+class EventCounts:
     def __init__(self, stream: EventStream) -> None:
         self.counts = {event: Counter[tuple[str, ...]]() for event in COUNTED}
         self.answers, self.answer_seconds = 0, 0.0
@@ -43,13 +43,13 @@ class Tally:
 
 
 class _Collector:
-    def __init__(self, service: Service, tally: Tally) -> None:
+    def __init__(self, service: Service, tally: EventCounts) -> None:
         self._service, self._tally = service, tally
 
     def collect(self) -> Iterator["Metric"]:
         from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, SummaryMetricFamily
 
-        status, watcher, tally = status_of(self._service), self._service.watcher, self._tally
+        status, worker, tally = status_of(self._service), self._service.worker, self._tally
         for name, about, value in (
             ("healthy", "1 while /health answers 200.", status.healthy),
             ("enabled", "1 while switched on.", status.enabled),
@@ -60,9 +60,9 @@ class _Collector:
             ("config_broken", "1 while the config file has a broken edit.", status.config_problem is not None),
         ):
             yield GaugeMetricFamily(f"handcue_{name}", about, value)
-        yield CounterMetricFamily("handcue_frames", "Frames taken from the camera.", watcher.frames)
-        yield CounterMetricFamily("handcue_looks", "Frames looked at for hands.", watcher.looks)
-        yield CounterMetricFamily("handcue_loop_seconds", "Time spent on frames.", watcher.busy_seconds)
+        yield CounterMetricFamily("handcue_frames", "Frames taken from the camera.", worker.frames)
+        yield CounterMetricFamily("handcue_looks", "Frames looked at for hands.", worker.looks)
+        yield CounterMetricFamily("handcue_loop_seconds", "Time spent on frames.", worker.busy_seconds)
         yield SummaryMetricFamily("handcue_command_seconds", "Command to done.", tally.answers, tally.answer_seconds)
         for event, (name, about, labels) in COUNTED.items():
             family = CounterMetricFamily(f"handcue_{name}", about, labels=labels)

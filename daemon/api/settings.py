@@ -14,7 +14,7 @@ from daemon.config.reading import Data
 from daemon.config.rewriting import rendered
 from daemon.config.secrets import masked
 from daemon.errors import UserError
-from daemon.service import Service
+from daemon.runtime.service import Service
 
 _OWN_ROUTES = {"devices", "mappings"}
 _ANY_CONFIG = {kind: {"schema": {"type": "object"}} for kind in ("application/yaml", "application/json")}

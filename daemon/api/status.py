@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from daemon.api.common import TheService, answers
 from daemon.cameras.camera import CameraStatus
 from daemon.mqtt.session import VERSION
-from daemon.service import Service
+from daemon.runtime.service import Service
 from devices.blueprint import blueprint
 
 router = APIRouter(tags=["Status"])
@@ -47,18 +47,18 @@ class Status(BaseModel):
 
 
 def health_of(service: Service) -> Health:
-    watcher, broker = service.watcher, service.dispatcher.link.connected
-    camera = (watcher.seeing and not watcher.problem) or not service.enabled
+    worker, broker = service.worker, service.dispatcher.link.connected
+    camera = (worker.seeing and not worker.problem) or not service.enabled
     return Health(healthy=camera and broker, camera=camera, broker=broker)
 
 
 def status_of(service: Service) -> Status:
-    watcher, dispatcher, config = service.watcher, service.dispatcher, service.config
-    camera, link = watcher.camera.status, dispatcher.link
+    worker, dispatcher, config = service.worker, service.dispatcher, service.config
+    camera, link = worker.camera.status, dispatcher.link
     problems = {
         "Camera": camera.problem,
-        "Recognition": watcher.problem,
-        "Light": "it is too dark to see a hand well" if watcher.light == "too dark" else None,
+        "Recognition": worker.problem,
+        "Light": "it is too dark to see a hand well" if worker.light == "too dark" else None,
         "Broker": link.problem,
         "Name": f"another handcue on this broker is also named '{config.name}'" if dispatcher.presence.clash else None,
         "Config": service.store.problem,
@@ -68,11 +68,11 @@ def status_of(service: Service) -> Status:
         version=VERSION,
         healthy=health_of(service).healthy,
         enabled=service.enabled,
-        awake=watcher.obeying,
+        awake=worker.obeying,
         practice=service.practising,
         selected=dispatcher.controller.selected,
         fps=round(camera.fps, 1),
-        light=watcher.light,
+        light=worker.light,
         camera=camera,
         broker=BrokerStatus(
             connected=link.connected,

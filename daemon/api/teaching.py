@@ -12,12 +12,12 @@ from daemon.api.common import TheService, answers
 from daemon.api.mappings import in_file
 from daemon.config import Config
 from daemon.config.reading import Data
-from daemon.service import Service
-from daemon.teaching import archive
-from daemon.teaching.clips import pack, unpack
-from daemon.teaching.index import Entry, Kind
-from daemon.teaching.library import Library
-from daemon.teaching.report import TaughtGesture, report
+from daemon.gestures import archive
+from daemon.gestures.clips import pack, unpack
+from daemon.gestures.index import Kind, StoredGesture
+from daemon.gestures.library import Library
+from daemon.gestures.report import GestureReport, report
+from daemon.runtime.service import Service
 from devices.rules import gestures_used
 from pipelines.classifiers.taught.model import TaughtModel
 from pipelines.classifiers.taught.repertoire import Repertoire
@@ -34,7 +34,7 @@ _KIND = "Left out, it is told from the examples."
 _camera = threading.Lock()
 
 
-class Take(BaseModel, extra="forbid"):
+class RecordingRequest(BaseModel, extra="forbid"):
     name: str = Field(description=_NAME)
     seconds: float = Field(default=3.0, ge=1, le=LONGEST)
     kind: Kind | None = Field(default=None, description=_KIND)
@@ -64,22 +64,22 @@ RawBody = Annotated[bytes, Depends(_body)]
 Unmap = Annotated[bool, Query(description="Also remove the mappings that use a gesture which is then no more.")]
 
 
-def _reports(service: Service, library: Library, entries: Sequence[Entry]) -> list[TaughtGesture]:
+def _reports(service: Service, library: Library, entries: Sequence[StoredGesture]) -> list[GestureReport]:
     """Once this returns, the gestures are in use."""
     service.follow_files()
-    model, mapped = service.watcher.orders.models.kath, gestures_used(service.config.mappings)
+    model, mapped = service.worker.orders.models.kath, gestures_used(service.config.mappings)
     repertoire = model.repertoire if isinstance(model, TaughtModel) else Repertoire([])
     return [report(library, entry, repertoire, entry.name in mapped) for entry in entries]
 
 
 @router.get("/taught")
-def list_taught(service: TheService, library: TheLibrary) -> list[TaughtGesture]:
+def list_taught(service: TheService, library: TheLibrary) -> list[GestureReport]:
     """Your own gestures, and the built-in ones that have examples or mistakes of yours."""
     return _reports(service, library, library.entries)
 
 
 @router.post("/taught/record", status_code=201)
-def record_example(service: TheService, library: TheLibrary, take: Take) -> TaughtGesture:
+def record_example(service: TheService, library: TheLibrary, take: RecordingRequest) -> GestureReport:
     """Record one example from the camera, starting now. No command is sent meanwhile."""
     library.spelled(take.name)
     example = pack(_capture(service, take.seconds), "the recording")
@@ -87,19 +87,19 @@ def record_example(service: TheService, library: TheLibrary, take: Take) -> Taug
 
 
 def _capture(service: Service, seconds: float) -> list[Sighting]:
-    watcher, sightings = service.watcher, list[Sighting]()
-    if not service.enabled or watcher.camera.status.state != "streaming":
+    worker, sightings = service.worker, list[Sighting]()
+    if not service.enabled or worker.camera.status.state != "streaming":
         raise HTTPException(409, "the camera gives no picture at the moment")
     if not _camera.acquire(blocking=False):
         raise HTTPException(409, "another example is being recorded")
-    watcher.follow_all = True
-    watcher.sightings.append(sightings.append)
+    worker.follow_all = True
+    worker.sightings.append(sightings.append)
     try:
         service.hush(seconds + AFTERMATH)
         time.sleep(seconds)
     finally:
-        watcher.sightings.remove(sightings.append)
-        watcher.follow_all = False
+        worker.sightings.remove(sightings.append)
+        worker.follow_all = False
         _camera.release()
     return sightings
 
@@ -111,7 +111,7 @@ def upload_example(
     body: RawBody,
     name: Annotated[str, Query(description=_NAME)],
     kind: Annotated[Kind | None, Query(description=_KIND)] = None,
-) -> TaughtGesture:
+) -> GestureReport:
     """Add one example. The body is a recording, `.jsonl` or `.jsonl.gz`."""
     example = pack(unpack(body, "the upload"), "the upload")
     return _reports(service, library, [library.add(name, [example], kind=kind)])[0]
@@ -126,19 +126,19 @@ def export_taught(library: TheLibrary, only: Annotated[str | None, Query(alias="
 
 
 @router.post("/taught/import", openapi_extra=_takes("application/zip"))
-def import_taught(service: TheService, library: TheLibrary, body: RawBody) -> list[TaughtGesture]:
+def import_taught(service: TheService, library: TheLibrary, body: RawBody) -> list[GestureReport]:
     """Add what an export holds. Nothing is replaced: examples join those of a gesture with the same name."""
     return _reports(service, library, archive.import_into(library, body))
 
 
 @router.get("/taught/{gesture_id}")
-def get_taught(service: TheService, library: TheLibrary, gesture_id: str) -> TaughtGesture:
+def get_taught(service: TheService, library: TheLibrary, gesture_id: str) -> GestureReport:
     """One gesture, with the warnings about each example."""
     return _reports(service, library, [library.entry(gesture_id)])[0]
 
 
 @router.patch("/taught/{gesture_id}")
-def rename_taught(service: TheService, library: TheLibrary, gesture_id: str, new: Renaming) -> TaughtGesture:
+def rename_taught(service: TheService, library: TheLibrary, gesture_id: str, new: Renaming) -> GestureReport:
     """Rename a gesture, in the mappings too."""
 
     def remap(old: str, name: str) -> None:
@@ -193,7 +193,7 @@ def delete_example(
 
 
 @router.post("/history/{event_id}/mistake", status_code=201)
-def mark_mistake(service: TheService, library: TheLibrary, event_id: int) -> TaughtGesture:
+def mark_mistake(service: TheService, library: TheLibrary, event_id: int) -> GestureReport:
     """Say that a gesture in the history was not meant. Movement like it is passed over from now on."""
     if not (event := service.stream.find(event_id)):
         raise HTTPException(404, "there is no such event in the history")

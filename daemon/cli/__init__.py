@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from daemon.errors import UserError
-from daemon.stderr import silence_libraries
+from daemon.system.stderr import silence_libraries
 from pipelines.core.errors import InputError
 
 # The summaries stand here so that a start imports one command, and `--help` none.

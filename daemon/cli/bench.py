@@ -15,8 +15,8 @@ import numpy as np
 
 from daemon.cli.options import Json, OptionalConfigFile
 from daemon.config import load_config
-from daemon.memory import release_free_memory, release_loaded_files, tune_allocator
-from daemon.recognition import build_loop
+from daemon.runtime.recognition import build_loop
+from daemon.system.memory import release_free_memory, release_loaded_files, tune_allocator
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Sighting
 from pipelines.features.raised import raised_track

@@ -37,7 +37,7 @@ def command(
     models: list[Model]
     if config:
         from daemon.config import load_config
-        from daemon.recognition import load_models, tracking_settings
+        from daemon.runtime.recognition import load_models, tracking_settings
 
         settings = load_config(config)
         if model:

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from daemon.api.login import login_link, page_address
+from daemon.api.server import serve
 from daemon.cameras.usb import list_cameras
 from daemon.demo.broker import LOOPBACK, embedded_broker
 from daemon.demo.home import SimulatedHome
@@ -14,9 +16,7 @@ from daemon.demo.narration import Narrator
 from daemon.demo.routes import demo_router
 from daemon.demo.setting import demo_store
 from daemon.demo.show import Show
-from daemon.login import login_link, page_address
-from daemon.server import serve
-from daemon.service import Service
+from daemon.runtime.service import Service
 
 _WITH_CAMERA = "Hold up an open palm until it wakes. Then try a thumb up or down, a circle, or an OK sign."
 _WITHOUT = "A drawn hand performs in place of a camera. On the page you can choose its gestures."

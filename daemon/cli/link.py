@@ -1,8 +1,8 @@
 """`handcue link`."""
 
+from daemon.api.login import login_link
 from daemon.cli.options import ConfigFile
 from daemon.config import load_config
-from daemon.login import login_link
 
 
 def command(config: ConfigFile) -> None:

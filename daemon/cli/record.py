@@ -15,7 +15,7 @@ from daemon.cameras.camera import Camera
 from daemon.cli.options import ConfigFile
 from daemon.config import load_config
 from daemon.errors import UserError
-from daemon.recognition import build_loop
+from daemon.runtime.recognition import build_loop
 from pipelines.core.sighting import Sighting
 from pipelines.files.recording import is_recording, write_recording
 from pipelines.loop import Loop

@@ -9,11 +9,11 @@ from typing import Annotated
 
 import typer
 
+from daemon.cli.film import Film
 from daemon.cli.options import Fps, Inputs, Json, OptionalConfigFile
 from daemon.config import load_config
 from daemon.errors import UserError
-from daemon.film import Film
-from daemon.recognition import build_loop, load_models
+from daemon.runtime.recognition import build_loop, load_models
 from pipelines.core.errors import InputError
 from pipelines.core.events import Event, Gesture, Sleep, Wake
 from pipelines.core.frame import Frame

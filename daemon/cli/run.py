@@ -1,9 +1,9 @@
 """`handcue run`."""
 
+from daemon.api.server import serve
 from daemon.cli.options import ConfigFile
 from daemon.config import ConfigStore
-from daemon.server import serve
-from daemon.service import Service
+from daemon.runtime.service import Service
 
 
 def command(config: ConfigFile) -> None:

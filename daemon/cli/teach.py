@@ -10,13 +10,13 @@ import typer
 from daemon.cli.options import ConfigFile, Fps, Inputs, Json
 from daemon.config import load_config
 from daemon.errors import UserError
-from daemon.gestures import known_gestures
-from daemon.recognition import tracking_settings
-from daemon.teaching.clips import NoHandError, Packed, pack
-from daemon.teaching.index import Kind
-from daemon.teaching.learning import taught_model
-from daemon.teaching.library import Library
-from daemon.teaching.report import report
+from daemon.gestures.clips import NoHandError, Packed, pack
+from daemon.gestures.index import Kind
+from daemon.gestures.known import known_gestures
+from daemon.gestures.learning import taught_model
+from daemon.gestures.library import Library
+from daemon.gestures.report import report
+from daemon.runtime.recognition import tracking_settings
 from pipelines.classifiers.kath.model import KathModel
 from pipelines.files.inputs import track_clip
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from daemon.config.models import Config, StoredMapping
 from daemon.config.problems import Problem
 from daemon.config.reading import folded
-from daemon.gestures import known_gestures
-from daemon.teaching.index import read_index
+from daemon.gestures.index import read_index
+from daemon.gestures.known import known_gestures
 from devices.errors import MappingError, nearest
 from devices.rules import check_mappings
 from pipelines.core.errors import InputError

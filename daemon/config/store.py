@@ -20,7 +20,7 @@ from daemon.config.rewriting import rendered, rewritten
 from daemon.config.secrets import holds_secrets
 from daemon.config.tree import MAX_CONFIG_BYTES, MAX_VALUES, ConfigError
 from daemon.errors import UserError
-from daemon.files import FileChangedError, stamp, write_atomically
+from daemon.system.files import FileChangedError, stamp, write_atomically
 
 SETTLE = 0.15  # seconds that a changed file must stand still, as some editors empty it before they write
 ATTEMPTS = 5  # at an edit, while the file keeps changing under it

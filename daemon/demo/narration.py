@@ -6,7 +6,7 @@ from queue import SimpleQueue
 from threading import Thread
 
 from daemon.demo.appliances import Appliance
-from daemon.stream import Entry
+from daemon.runtime.stream import Entry
 
 
 class Narrator:

@@ -6,8 +6,8 @@ import time
 from collections import deque
 
 from daemon.cameras.drawn import DrawnFeed
-from daemon.service import Service
-from daemon.stream import Entry
+from daemon.runtime.service import Service
+from daemon.runtime.stream import Entry
 
 # Volume, temperature and vacuum end where they began, so it can go on for ever. None waits until it has slept.
 PROGRAMME = (
@@ -56,12 +56,12 @@ class Show:
             elif self.autoplay and not service.practising:
                 if upcoming:
                     self._perform(upcoming, service)
-                elif service.config.wake.enabled and service.watcher.awake:
+                elif service.config.wake.enabled and service.worker.awake:
                     continue
                 upcoming = next(programme)
 
     def _perform(self, gesture: str, service: Service) -> None:
         """Like a person, it shows the waking palm only when that is needed."""
         wake = service.config.wake
-        still_awake = service.watcher.awake and time.monotonic() - self._used + LEAD < wake.stay_awake
+        still_awake = service.worker.awake and time.monotonic() - self._used + LEAD < wake.stay_awake
         self.feed.request(gesture, wake=wake.enabled and not still_awake)

@@ -10,9 +10,9 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.reasoncodes import ReasonCode
 from pydantic import ValidationError
 
+from daemon.api.login import page_address
 from daemon.config import Config
 from daemon.doctor.finding import Finding
-from daemon.login import page_address
 from daemon.mqtt.link import new_client, why_refused, why_unreachable
 from devices.messages import Message
 from devices.offer import Offer

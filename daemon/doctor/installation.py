@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from daemon.api.login import api_token, page_address
 from daemon.api.status import Status
 from daemon.config import Config
 from daemon.doctor.finding import Finding
-from daemon.login import api_token, page_address
 
 LEAST_FREE_BYTES = 10 << 20
 PATIENCE_S = 5.0

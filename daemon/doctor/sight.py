@@ -9,7 +9,7 @@ from daemon.api.status import Status
 from daemon.cameras.camera import HUNG_OPENING_S, Camera, CameraStatus
 from daemon.config import Config
 from daemon.doctor.finding import Finding
-from daemon.recognition import build_loop
+from daemon.runtime.recognition import build_loop
 from pipelines.core.frame import Frame
 from pipelines.synthetic.painter import paint
 from pipelines.synthetic.performer import perform

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from daemon.files import write_atomically
+from daemon.system.files import write_atomically
 from devices.discovery import Announcement, announce
 from devices.messages import Message
 from devices.topics import Topics

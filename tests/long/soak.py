@@ -21,7 +21,7 @@ from daemon.cameras import camera
 from daemon.cameras.camera import Camera
 from daemon.cameras.feed import Feed
 from daemon.cli import main as handcue
-from daemon.watcher import Watcher
+from daemon.runtime.worker import FrameWorker
 from pipelines.core.frame import Frame
 from tests.rigs.daemon import Daemon
 from tests.rigs.footage import drawn, empty_walls
@@ -74,7 +74,7 @@ def hurried_daemon():
     feed, take = HurriedFeed(), Camera.next
     camera.feed_for = lambda *_: feed
     Camera.next = lambda self, timeout: feed.wanted.set() or take(self, timeout)
-    Watcher._nap = lambda self: None  # it waits in real time
+    FrameWorker._nap = lambda self: None  # it waits in real time
     request_threads.max_idle_time = 0.01  # overlapping requests each take a thread, which is otherwise kept for 10 s
     sys.argv = sys.argv[2:]
     handcue()

@@ -122,7 +122,7 @@ def api_in_process(folder, environment=None, token=TOKEN, **sections):
 
     from daemon.api.app import create_app
     from daemon.config import ConfigStore
-    from daemon.service import Service
+    from daemon.runtime.service import Service
 
     path = Path(folder) / "config.yaml"
     path.write_text(config_text(folder, free_port(), free_port(), **sections))

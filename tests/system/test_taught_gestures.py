@@ -9,9 +9,9 @@ import cv2
 import pytest
 
 from daemon.config import load_config
-from daemon.teaching import library as library_module
-from daemon.teaching.clips import pack
-from daemon.teaching.library import Library
+from daemon.gestures import library as library_module
+from daemon.gestures.clips import pack
+from daemon.gestures.library import Library
 from pipelines.files.recording import write_recording
 from pipelines.synthetic.painter import paint
 from tests.rigs.daemon import Daemon, handcue, recording

@@ -1,6 +1,6 @@
 import time
 
-from daemon import service
+from daemon.runtime import service
 from tests.rigs.daemon import api_in_process
 
 

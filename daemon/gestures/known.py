@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from daemon.files import Stamp, stamp
-from daemon.teaching.index import index_path, read_index
+from daemon.gestures.index import index_path, read_index
+from daemon.system.files import Stamp, stamp
 from pipelines.core.vocabulary import MOTIONS, NONE, POSES
 
 if TYPE_CHECKING:

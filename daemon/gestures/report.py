@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from daemon.teaching.index import Clip, Entry, Kind
-from daemon.teaching.learning import lesson_of
-from daemon.teaching.library import Library
+from daemon.gestures.index import Kind, StoredClip, StoredGesture
+from daemon.gestures.learning import lesson_of
+from daemon.gestures.library import Library
 from pipelines.classifiers.taught.repertoire import Repertoire
 from pipelines.classifiers.taught.review import Flaw, review
 
@@ -20,7 +20,7 @@ class ReviewedExample:
 
 
 @dataclass(frozen=True)
-class TaughtGesture:
+class GestureReport:
     id: str
     name: str
     built_in: bool
@@ -28,10 +28,10 @@ class TaughtGesture:
     mapped: bool
     advice: str | None
     examples: list[ReviewedExample]
-    mistakes: list[Clip]
+    mistakes: list[StoredClip]
 
 
-def report(library: Library, entry: Entry, repertoire: Repertoire, mapped: bool) -> TaughtGesture:
+def report(library: Library, entry: StoredGesture, repertoire: Repertoire, mapped: bool) -> GestureReport:
     lesson = repertoire.lessons.get(entry.name) or lesson_of(library.folder, entry)
     flaws = dict(zip(lesson.sources, review(lesson, repertoire), strict=True))
     examples = [ReviewedExample(clip.id, clip.seconds, flaws.get(clip.id, [_UNREADABLE])) for clip in entry.examples]
@@ -39,4 +39,4 @@ def report(library: Library, entry: Entry, repertoire: Repertoire, mapped: bool)
     advice = None
     if lacking > 0 and not built_in:
         advice = f"Add {lacking} more example{'s' * (lacking > 1)}, made as you will make it in use."
-    return TaughtGesture(entry.id, entry.name, built_in, lesson.kind, mapped, advice, examples, list(entry.mistakes))
+    return GestureReport(entry.id, entry.name, built_in, lesson.kind, mapped, advice, examples, list(entry.mistakes))

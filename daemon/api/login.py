@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from daemon.config import Config
-from daemon.files import write_atomically
+from daemon.system.files import write_atomically
 
 TOKEN_FILE = "token"
 _SIOCGIFADDR = 0x8915  # netdevice(7)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from daemon.teaching.index import Clip
+from daemon.gestures.index import StoredClip
 from pipelines.classifiers.taught.hands import HandPair
 from pipelines.classifiers.taught.trimming import trimmed
 from pipelines.core.errors import InputError
@@ -26,7 +26,7 @@ class NoHandError(InputError):
 
 @dataclass(frozen=True)
 class Packed:
-    clip: Clip
+    clip: StoredClip
     data: bytes
 
     @property
@@ -42,7 +42,7 @@ def pack(sightings: Iterable[Sighting], source: str) -> Packed:
     if not (kept := trimmed(whole)):
         raise NoHandError(f"no hand was found in {source}")
     text = "".join(recording_lines(kept)).encode()
-    clip = Clip(id=hashlib.sha256(text).hexdigest()[:16], seconds=round(kept[-1].t, 2))
+    clip = StoredClip(id=hashlib.sha256(text).hexdigest()[:16], seconds=round(kept[-1].t, 2))
     return Packed(clip, gzip.compress(text, mtime=0))
 
 

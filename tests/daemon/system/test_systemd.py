@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from daemon.systemd import Notifier
+from daemon.system.systemd import Notifier
 
 
 @pytest.mark.parametrize("abstract", [False, True])

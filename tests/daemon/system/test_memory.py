@@ -4,7 +4,7 @@ import numpy as np
 import psutil
 import pytest
 
-from daemon.memory import release_loaded_files
+from daemon.system.memory import release_loaded_files
 from pipelines.core.frame import Frame
 from pipelines.files.inputs import track_clip
 from pipelines.synthetic.painter import paint

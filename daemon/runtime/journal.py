@@ -3,7 +3,7 @@
 import time
 from dataclasses import asdict
 
-from daemon.stream import EventStream
+from daemon.runtime.stream import EventStream
 from devices.effects import ConfirmationAsked, Effect, Result, Selected, Unused
 from pipelines.core.events import Gesture
 

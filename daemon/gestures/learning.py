@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from daemon.teaching.clips import unpack
-from daemon.teaching.index import Clip, Entry, index_path, read_index
+from daemon.gestures.clips import unpack
+from daemon.gestures.index import StoredClip, StoredGesture, index_path, read_index
 from pipelines.classifiers.kath.model import KathModel
 from pipelines.classifiers.taught.gesture import TaughtGesture
 from pipelines.classifiers.taught.hands import HandPair
@@ -15,10 +15,10 @@ from pipelines.core.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_in_use: WeakValueDictionary[tuple[Path, Entry], TaughtGesture] = WeakValueDictionary()
+_in_use: WeakValueDictionary[tuple[Path, StoredGesture], TaughtGesture] = WeakValueDictionary()
 
 
-def read_shot(folder: Path, clip: Clip) -> HandPair | None:
+def read_shot(folder: Path, clip: StoredClip) -> HandPair | None:
     """None for a file that cannot be used: it must not take the other gestures with it."""
     path = folder / clip.file
     try:
@@ -29,8 +29,8 @@ def read_shot(folder: Path, clip: Clip) -> HandPair | None:
     return shot if shot.track.seen.any() else None
 
 
-def lesson_of(folder: Path, entry: Entry) -> TaughtGesture:
-    def shots(clips: Sequence[Clip]) -> dict[str, HandPair]:
+def lesson_of(folder: Path, entry: StoredGesture) -> TaughtGesture:
+    def shots(clips: Sequence[StoredClip]) -> dict[str, HandPair]:
         return {clip.id: shot for clip in clips if (shot := read_shot(folder, clip))}
 
     if not (lesson := _in_use.get((folder, entry))):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from daemon.config import Config
-from daemon.gestures import trained_model
-from daemon.teaching.index import read_index
-from daemon.teaching.learning import taught_model
+from daemon.gestures.index import read_index
+from daemon.gestures.known import trained_model
+from daemon.gestures.learning import taught_model
 from devices.rules import gestures_used
 from pipelines.classifiers.kath.model import KathModel
 from pipelines.loop import Loop

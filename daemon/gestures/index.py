@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 
-from daemon.files import Stamp, stamp
+from daemon.system.files import Stamp, stamp
 from pipelines.core.errors import InputError
 from pipelines.core.vocabulary import NONE
 
@@ -35,7 +35,7 @@ def clean_name(typed: str) -> str:
     return name
 
 
-class Clip(BaseModel, frozen=True, extra="forbid"):
+class StoredClip(BaseModel, frozen=True, extra="forbid"):
     id: Id
     seconds: float = Field(ge=0, le=MAX_SECONDS)
 
@@ -44,22 +44,22 @@ class Clip(BaseModel, frozen=True, extra="forbid"):
         return f"{self.id}.jsonl.gz"
 
 
-class Entry(BaseModel, frozen=True, extra="forbid"):
+class StoredGesture(BaseModel, frozen=True, extra="forbid"):
     id: Id
     name: Annotated[str, AfterValidator(clean_name)]
     kind: Kind
     kind_chosen: bool = False  # by the user; otherwise it follows the examples
-    examples: tuple[Clip, ...] = ()
-    mistakes: tuple[Clip, ...] = ()
+    examples: tuple[StoredClip, ...] = ()
+    mistakes: tuple[StoredClip, ...] = ()
 
     @property
-    def clips(self) -> tuple[Clip, ...]:
+    def clips(self) -> tuple[StoredClip, ...]:
         return self.examples + self.mistakes
 
 
 class Index(BaseModel, frozen=True, extra="forbid"):
     handcue_gestures: int = VERSION
-    gestures: tuple[Entry, ...] = ()
+    gestures: tuple[StoredGesture, ...] = ()
 
     @property
     def files(self) -> set[str]:

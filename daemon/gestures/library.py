@@ -11,12 +11,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from daemon.config.reading import folded
 from daemon.errors import UserError
-from daemon.files import write_atomically
-from daemon.teaching.clips import Packed, unpack
-from daemon.teaching.index import Clip, Entry, Index, Kind, clean_name, index_path, read_index
-from daemon.teaching.learning import lesson_of
+from daemon.gestures.clips import Packed, unpack
+from daemon.gestures.index import Index, Kind, StoredClip, StoredGesture, clean_name, index_path, read_index
+from daemon.gestures.learning import lesson_of
+from daemon.spelling import folded
+from daemon.system.files import write_atomically
 from pipelines.classifiers.taught.gesture import TaughtGesture
 from pipelines.core.errors import InputError
 from pipelines.core.sighting import Sighting
@@ -27,7 +27,7 @@ class NotFoundError(UserError):
     """No gesture or example has that id."""
 
 
-def _merged(old: Sequence[Clip], new: Sequence[Packed]) -> tuple[Clip, ...]:
+def _merged(old: Sequence[StoredClip], new: Sequence[Packed]) -> tuple[StoredClip, ...]:
     return tuple({clip.id: clip for clip in (*old, *(packed.clip for packed in new))}.values())
 
 
@@ -40,20 +40,20 @@ class Library:
         self._wake_gesture = wake_gesture
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[StoredGesture, ...]:
         return read_index(self.config_folder).gestures
 
-    def entry(self, entry_id: str) -> Entry:
+    def entry(self, entry_id: str) -> StoredGesture:
         if entry := next((entry for entry in self.entries if entry.id == entry_id), None):
             return entry
         raise NotFoundError(f"there is no taught gesture with the id '{entry_id[:60]}'")
 
-    def clip(self, entry: Entry, clip_id: str) -> Clip:
+    def clip(self, entry: StoredGesture, clip_id: str) -> StoredClip:
         if clip := next((clip for clip in entry.clips if clip.id == clip_id), None):
             return clip
         raise NotFoundError(f"'{entry.name}' has no example with the id '{clip_id[:60]}'")
 
-    def read(self, clip: Clip) -> list[Sighting]:
+    def read(self, clip: StoredClip) -> list[Sighting]:
         try:
             return unpack((self.folder / clip.file).read_bytes(), clip.file)
         except FileNotFoundError:
@@ -66,16 +66,18 @@ class Library:
 
     def add(
         self, name: str, examples: Sequence[Packed] = (), mistakes: Sequence[Packed] = (), kind: Kind | None = None
-    ) -> Entry:
+    ) -> StoredGesture:
         return self.add_all([(name, examples, mistakes, kind)])[0]
 
-    def add_all(self, additions: Sequence[tuple[str, Sequence[Packed], Sequence[Packed], Kind | None]]) -> list[Entry]:
+    def add_all(
+        self, additions: Sequence[tuple[str, Sequence[Packed], Sequence[Packed], Kind | None]]
+    ) -> list[StoredGesture]:
         """Names with examples, mistakes and a kind if one was chosen. All are added, or none."""
         with self._locked():
             entries = {folded(entry.name): entry for entry in self.entries}
             for typed, examples, mistakes, kind in additions:
                 name = self.spelled(typed)
-                old = entries.get(folded(name)) or Entry(id=secrets.token_hex(8), name=name, kind="motion")
+                old = entries.get(folded(name)) or StoredGesture(id=secrets.token_hex(8), name=name, kind="motion")
                 clips = {"examples": _merged(old.examples, examples), "mistakes": _merged(old.mistakes, mistakes)}
                 chosen = {"kind": kind, "kind_chosen": True} if kind else {}
                 Index(gestures=(new := old.model_copy(update=clips | chosen),))
@@ -84,7 +86,7 @@ class Library:
             self._save(list(entries.values()), packed)
             return [entries[folded(self.spelled(addition[0]))] for addition in additions]
 
-    def _with_kind(self, entry: Entry, old: TaughtGesture, examples: Sequence[Packed]) -> Entry:
+    def _with_kind(self, entry: StoredGesture, old: TaughtGesture, examples: Sequence[Packed]) -> StoredGesture:
         if entry.name == self._wake_gesture:
             return entry.model_copy(update={"kind": "pose", "kind_chosen": True})
         shots = (*old.shots, *(packed.shot for packed in examples))
@@ -108,7 +110,7 @@ class Library:
                 [left if one.id == entry_id else one for one in self.entries if one.id != entry_id or left.clips]
             )
 
-    def rename(self, entry_id: str, typed: str, remap: Callable[[str, str], None]) -> Entry:
+    def rename(self, entry_id: str, typed: str, remap: Callable[[str, str], None]) -> StoredGesture:
         """While `remap` changes the config, both names exist, so that the config is valid at every moment."""
         with self._locked():
             before, entry, name = self.entries, self.entry(entry_id), clean_name(typed)
@@ -137,7 +139,7 @@ class Library:
         finally:
             os.close(handle)
 
-    def _save(self, entries: Sequence[Entry], packed: Sequence[Packed] = ()) -> None:
+    def _save(self, entries: Sequence[StoredGesture], packed: Sequence[Packed] = ()) -> None:
         index, before = Index(gestures=tuple(entries)), read_index(self.config_folder).files
         if not self.folder.exists():
             self._make_folder()

@@ -5,19 +5,19 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 
-from daemon.teaching.clips import Packed, pack, unpack
-from daemon.teaching.index import INDEX, MAX_INDEX_BYTES, MAX_SECONDS, Clip, Entry, Index, parse_index
-from daemon.teaching.library import Library
+from daemon.gestures.clips import Packed, pack, unpack
+from daemon.gestures.index import INDEX, MAX_INDEX_BYTES, MAX_SECONDS, Index, StoredClip, StoredGesture, parse_index
+from daemon.gestures.library import Library
 from pipelines.core.errors import InputError
 
 MAX_FILE_BYTES = MAX_INDEX_BYTES  # a stored example takes under 60,000
 MAX_FRAMES = 30 * MAX_SECONDS  # in one archive
 
 
-def exported(library: Library, entries: Sequence[Entry]) -> bytes:
+def exported(library: Library, entries: Sequence[StoredGesture]) -> bytes:
     """Recordings that have gone missing are left out."""
 
-    def present(clips: Sequence[Clip]) -> tuple[Clip, ...]:
+    def present(clips: Sequence[StoredClip]) -> tuple[StoredClip, ...]:
         return tuple(clip for clip in clips if (library.folder / clip.file).exists())
 
     kept = [
@@ -31,7 +31,7 @@ def exported(library: Library, entries: Sequence[Entry]) -> bytes:
     return data.getvalue()
 
 
-def import_into(library: Library, data: bytes) -> list[Entry]:
+def import_into(library: Library, data: bytes) -> list[StoredGesture]:
     """Examples join those of a gesture with the same name. A zip of the gestures folder serves too."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -70,7 +70,7 @@ class _Reader:
         with self._archive.open(info) as member:
             return member.read(MAX_FILE_BYTES)
 
-    def clips(self, clips: Sequence[Clip]) -> list[Packed]:
+    def clips(self, clips: Sequence[StoredClip]) -> list[Packed]:
         packed = []
         for clip in clips:
             sightings = unpack(self.read(clip.file), clip.file)

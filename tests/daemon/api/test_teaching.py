@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from daemon.config import load_config
-from daemon.teaching import index
+from daemon.gestures import index
 from pipelines.core.events import Gesture
 from pipelines.core.sighting import Sighting
 from pipelines.files.recording import parse_recording, recording_lines
@@ -41,7 +41,7 @@ def map_to_tv(api, gesture, **more):
 
 
 def model_of(api):
-    return api.app.state.service.watcher.orders.models.kath
+    return api.app.state.service.worker.orders.models.kath
 
 
 def gestures_in(api, clip):

@@ -16,12 +16,12 @@ import uvicorn
 from fastapi import APIRouter
 
 from daemon.api.app import create_app
+from daemon.api.login import TOKEN_FILE, api_token, page_address
 from daemon.config.models import HttpSettings
 from daemon.errors import UserError
-from daemon.files import Stamp, stamp
-from daemon.login import TOKEN_FILE, api_token, page_address
-from daemon.service import Service
-from daemon.systemd import Notifier
+from daemon.runtime.service import Service
+from daemon.system.files import Stamp, stamp
+from daemon.system.systemd import Notifier
 
 MAX_CONNECTIONS = 256
 DEAD_CLIENT_MS = 20_000  # how long a client may leave data unread before the kernel drops it

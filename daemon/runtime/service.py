@@ -12,13 +12,13 @@ from daemon.cameras.feed import Feed
 from daemon.config import Config, ConfigStore
 from daemon.config.reading import Data
 from daemon.errors import UserError
-from daemon.gestures import gesture_files, known_gestures
-from daemon.journal import Journal
-from daemon.memory import release_free_memory, tune_allocator
+from daemon.gestures.known import gesture_files, known_gestures
 from daemon.mqtt.session import BrokerSession
-from daemon.recognition import load_models
-from daemon.stream import EventStream
-from daemon.watcher import Orders, Watcher
+from daemon.runtime.journal import Journal
+from daemon.runtime.recognition import load_models
+from daemon.runtime.stream import EventStream
+from daemon.runtime.worker import FrameWorker, WorkerConfig
+from daemon.system.memory import release_free_memory, tune_allocator
 from pipelines.core.errors import InputError
 from pipelines.core.events import Event, Gesture, Held, PassedOver, Sleep, Wake
 
@@ -41,8 +41,8 @@ class Service:
         self.journal = Journal(self.stream)
         self._files = config.recognition.model, gesture_files(config.recognition.model, store.folder)
         self.gestures = known_gestures(config.recognition.model, store.folder)
-        orders = Orders(config, load_models(config, store.folder), config.enabled)
-        self.watcher = Watcher(orders, store.folder, self._on_event, open_feed)
+        orders = WorkerConfig(config, load_models(config, store.folder), config.enabled)
+        self.worker = FrameWorker(orders, store.folder, self._on_event, open_feed)
         self.dispatcher = BrokerSession(config, self.gestures, store.path, self.journal.effect, self._on_request)
         self.started = time.monotonic()
         self._unsaved_off = False  # switched off, though the file could not be made to say so
@@ -73,7 +73,7 @@ class Service:
         release_free_memory()
         self._report()
         self.dispatcher.tick()
-        self.watcher.start()
+        self.worker.start()
         # The disk has a thread of its own, so that a slow SD card delays no time-out.
         for name, chore, pause in (("clock", self._tick, self._pause), ("files", self._tend_files, self._await_nudge)):
             threading.Thread(target=self._repeat, args=(chore, pause), name=name, daemon=True).start()
@@ -82,12 +82,12 @@ class Service:
         self._stopping.set()
         self.dispatcher.report({self.dispatcher.presence.topics.awake: "OFF"})
         self.dispatcher.stop()
-        self.watcher.stop()
+        self.worker.stop()
 
     def apply(self) -> None:
         """Follow the config, and the files behind the gestures, as they are now."""
         with self._lock:
-            config, models = self.config, self.watcher.orders.models
+            config, models = self.config, self.worker.orders.models
             files = config.recognition.model, gesture_files(config.recognition.model, self.store.folder)
             if files != self._files:
                 self._files = files
@@ -96,7 +96,7 @@ class Service:
                     self.gestures = known_gestures(config.recognition.model, self.store.folder)
                 except (InputError, OSError) as error:
                     log.error("Keeping the gestures as they were: %s", error)
-            self.watcher.orders = Orders(config, models, self.enabled)
+            self.worker.orders = WorkerConfig(config, models, self.enabled)
             self.dispatcher.configure(config, self.gestures)
             if not self.enabled:
                 self.dispatcher.sleep()
@@ -184,7 +184,7 @@ class Service:
         self._report()
         if self._simulation_ends and time.monotonic() > self._simulation_ends:
             self._simulation_ends = None
-            if not self.watcher.awake:  # else a simulated selection would outlast any sleep
+            if not self.worker.awake:  # else a simulated selection would outlast any sleep
                 self.dispatcher.sleep()
 
     def _tend_files(self) -> None:
@@ -211,12 +211,12 @@ class Service:
 
     def _report(self) -> None:
         with self._reporting:  # or one thread's older reading could be published after another's newer one
-            camera, topics = self.watcher.camera.status, self.dispatcher.presence.topics
+            camera, topics = self.worker.camera.status, self.dispatcher.presence.topics
             if abs(camera.fps - self._fps) > FPS_STEP * self._fps:
                 self._fps = round(camera.fps)
-            diagnostics = {"camera": camera.state, "light": self.watcher.light, "fps": self._fps}
+            diagnostics = {"camera": camera.state, "light": self.worker.light, "fps": self._fps}
             states = {
-                topics.awake: "ON" if self.watcher.awake else "OFF",
+                topics.awake: "ON" if self.worker.awake else "OFF",
                 topics.enabled: "ON" if self.enabled else "OFF",
                 topics.sensitivity: str(self.config.recognition.sensitivity),
                 topics.diagnostics: json.dumps(diagnostics),

@@ -12,10 +12,10 @@ from pathlib import Path
 from daemon.cameras.camera import Camera
 from daemon.cameras.feed import Feed
 from daemon.config import Config
-from daemon.memory import release_free_memory, release_loaded_files
-from daemon.recognition import Models, build_loop, recogniser_settings
-from daemon.stream import Observers
-from daemon.systemd import Notifier
+from daemon.runtime.recognition import Models, build_loop, recogniser_settings
+from daemon.runtime.stream import Observers
+from daemon.system.memory import release_free_memory, release_loaded_files
+from daemon.system.systemd import Notifier
 from pipelines.core.errors import InputError
 from pipelines.core.events import Event, Sleep, Wake
 from pipelines.core.frame import Frame
@@ -32,19 +32,23 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Orders:
+class WorkerConfig:
     config: Config
     models: Models
     enabled: bool
 
 
-class Watcher(threading.Thread):
+class FrameWorker(threading.Thread):
     """Other threads replace `orders` and read the public attributes."""
 
     def __init__(
-        self, orders: Orders, folder: Path, on_event: Callable[[Event], None], open_feed: Callable[[], Feed] | None
+        self,
+        orders: WorkerConfig,
+        folder: Path,
+        on_event: Callable[[Event], None],
+        open_feed: Callable[[], Feed] | None,
     ) -> None:
-        super().__init__(name="watcher", daemon=True)
+        super().__init__(name="worker", daemon=True)
         self.orders = orders
         self.camera = Camera(orders.config.camera, folder, open_feed)
         self.sighting: Sighting | None = None  # the newest
@@ -116,7 +120,7 @@ class Watcher(threading.Thread):
         if self._loop and not (self.obeying or self.follow_all) and now - self._frame_asked_for > VIEWED:
             self._stopping.wait(min(self._loop.due - now, WAIT))
 
-    def _obey(self, orders: Orders) -> None:
+    def _obey(self, orders: WorkerConfig) -> None:
         if orders is not self._obeyed:
             old, new, self._obeyed = self._obeyed.config, orders.config, orders
             if new.camera != old.camera or not orders.enabled:

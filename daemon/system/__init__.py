@@ -1,0 +1,1 @@
+"""The operating system: files, memory, the error stream and systemd."""
