@@ -11,18 +11,16 @@ from pipelines.classifiers.kath.model import KathModel, Probabilities
 from pipelines.core.events import Event, Gesture, Held, PassedOver, Sleep, Wake
 from pipelines.core.sighting import Attention, Floats, Hand, Picture, Sighting
 from pipelines.core.vocabulary import NONE
-from pipelines.features import channels
-from pipelines.features.raised import prominence
+from pipelines.features import channels, shape
 from pipelines.features.series import FeatureSeries, LandmarkSeries
-from pipelines.spotting.commander import Commander, most_prominent
+from pipelines.spotting.commander import Choice, Commander
 from pipelines.spotting.jumps import mended
 from pipelines.spotting.motions import ARRIVAL, DROP_LIKE, RISE_LIKE, MotionSpotter
 from pipelines.spotting.poses import PoseSpotter
 from pipelines.spotting.referee import Referee
-from pipelines.spotting.waking import Waker
+from pipelines.spotting.waking import WakePose
 
 MEMORY = 3.0  # seconds of the commanding hand that are kept
-HANDOVER = 1.0  # seconds that the commander is out of sight before another hand can wake it
 STILL = 0.3  # palm lengths; a hand that has moved less than this...
 STILL_FOR = 0.9  # ...for this many seconds has completed no motion
 POSE_CALM = 0.25  # and for this many seconds, may fire a pose
@@ -61,10 +59,7 @@ def _moved(trail: FeatureSeries, seconds: float) -> bool:
 class _Turn:
     """One hand's time in command."""
 
-    def __init__(self, hand: Hand, t: float, woken_by: str | None) -> None:
-        self.commander = Commander(hand, t)
-        if woken_by:
-            self.commander.arrived = t - ARRIVAL  # it was in sight while it held the wake pose
+    def __init__(self, t: float, woken_by: str | None) -> None:
         self.motions = MotionSpotter()
         self.poses = PoseSpotter(woken_by, t)
         self.woken_by = woken_by
@@ -92,40 +87,33 @@ class Recogniser:
         self.settings = settings
         self.model = model or KathModel.shipped()
         self.poses = poses
-        self._waker = Waker()
+        self._commander = Commander()
         self._turn: _Turn | None = None
         self._noticed = -np.inf
         self._t = -np.inf
 
     @property
     def attention(self) -> Attention:
-        turn = self._turn
-        if not self.settings.wake:  # a hand at rest must not keep the tracker from one that is raised
-            return Attention(
-                True, turn.commander.hand.id if turn and not (turn.still and not turn.poses.hold) else None
-            )
-        if turn:
-            return Attention(True, turn.commander.hand.id, turn.referee.wants_both_hands)
-        candidate = self._waker.candidate
-        return Attention(False, candidate[0] if candidate else None)
+        both = self._turn is not None and self._turn.referee.wants_both_hands
+        return replace(self._commander.attention(self.settings.wake), both=both)
 
     @property
     def wake_progress(self) -> float:
-        if self._turn or not self.settings.wake:
-            return 1.0
-        candidate = self._waker.candidate
-        return min(candidate[1].seconds / max(self.settings.wake_hold, 1e-3), 1.0) if candidate else 0.0
+        return self._commander.wake_progress if self.settings.wake else 1.0
 
     def step(self, sighting: Sighting, picture: Callable[[], Picture] | None = None) -> list[Event]:
         if sighting.t <= self._t:
             return []
         self._t = sighting.t
-        events = self._wake(sighting) if self.settings.wake else self._choose(sighting)
+        busy = self._turn is not None and (not self._turn.still or self._turn.poses.hold is not None)
+        choice = self._commander.step(sighting, self._wake_pose(), busy=busy)
+        events = self._begin(sighting, choice)
         if turn := self._turn:
-            events += self._watch(turn, sighting, picture)
+            events += self._watch(turn, sighting, choice.hand, picture)
             expired = self.settings.wake and sighting.t - turn.used > self.settings.stay_awake
             if expired and not turn.motions.busy and not turn.referee.busy:
                 self._turn = None
+                self._commander.dismiss()
                 events.append(Sleep(sighting.t))
         return events
 
@@ -143,42 +131,41 @@ class Recogniser:
             events += turn.poses.finish(end, settings.threshold)
         events = turn.referee.finish(turn.trail, events, settings.threshold, settings.mapped)
         self._turn = None
+        self._commander.dismiss()
         return [replace(event, t=end) for event in events if not isinstance(event, Held)]
 
-    def _wake(self, sighting: Sighting) -> list[Event]:
-        t, settings, turn = sighting.t, self.settings, self._turn
-        if turn and t - turn.commander.last_seen < HANDOVER:
-            return []
-        model = self.model.for_waking(settings.wake_gesture)
-        if hand := self._waker.step(sighting, settings.wake_gesture, settings.wake_hold, model):
-            self._turn = _Turn(hand, t, settings.wake_gesture)
+    def _begin(self, sighting: Sighting, choice: Choice) -> list[Event]:
+        t, settings, hand = sighting.t, self.settings, choice.hand
+        if choice.began and settings.wake:
+            self._turn = _Turn(t, settings.wake_gesture)
             # Without the hold in its past, a stroke straight from the waking palm looks like a hand arriving.
             self._turn.remember(replace(sighting, t=t - min(settings.wake_hold, MEMORY / 2), motion=None), hand)
             return [Wake(t)]
-        for name, probability in self._waker.others.values():
-            if not turn and name in settings.mapped and probability > 0.9 and t - self._noticed > ASLEEP_NOTICE:
+        if choice.began or choice.changed:
+            self._turn = _Turn(self._turn.used if self._turn else t, None)
+        for name, probability in choice.ignored:
+            if name in settings.mapped and probability > 0.9 and t - self._noticed > ASLEEP_NOTICE:
                 self._noticed = t
                 return [PassedOver(t, "asleep", name, probability)]
         return []
 
-    def _choose(self, sighting: Sighting) -> list[Event]:
-        """With no waking, the raised hand commands."""
-        turn = self._turn
-        if not (best := most_prominent(sighting)):
-            return []
-        if turn and (hand := turn.commander.find(sighting)):
-            takes_over = prominence(best, sighting) > prominence(hand, sighting) + (0.3 if turn.still else 1.5)
-        else:
-            takes_over = not turn or sighting.t - turn.commander.last_seen > channels.SMEAR / 2
-        if takes_over:
-            self._turn = _Turn(best, sighting.t, None)
-        return []
+    def _wake_pose(self) -> WakePose | None:
+        settings = self.settings
+        if not settings.wake:
+            return None
+        model = self.model.for_waking(settings.wake_gesture)
+        return WakePose(
+            settings.wake_gesture,
+            settings.wake_hold,
+            lambda hand: model.pose_probabilities(shape.measure(hand.points[None])[0]),
+        )
 
-    def _watch(self, turn: _Turn, sighting: Sighting, picture: Callable[[], Picture] | None) -> list[Event]:
+    def _watch(
+        self, turn: _Turn, sighting: Sighting, hand: Hand | None, picture: Callable[[], Picture] | None
+    ) -> list[Event]:
         t, settings = sighting.t, self.settings
         if turn.model is not self.model:
             turn.model, turn.referee = self.model, self.model.referee(turn.woken_by)
-        hand = turn.commander.find(sighting)
         turn.referee.see(sighting, hand)
         trail = turn.remember(sighting, hand)
         events = self._motions(turn, t)
@@ -195,12 +182,12 @@ class Recogniser:
 
     def _motions(self, turn: _Turn, t: float) -> list[Event]:
         settings, trail = self.settings, turn.trail
-        gone = t - turn.commander.last_seen > channels.SMEAR
+        gone = t - self._commander.last_seen > channels.SMEAR
         turn.still = gone or not _moved(trail, STILL_FOR)
         probabilities: Probabilities = {} if turn.still else self.model.motion_probabilities(trail)
         if not trail.seen[-1]:
             probabilities |= dict.fromkeys(DROP_LIKE, 0.0)
-        if t - turn.commander.arrived < ARRIVAL:
+        if t - self._commander.arrived < ARRIVAL:
             probabilities |= dict.fromkeys(RISE_LIKE, 0.0)
         events = turn.motions.step(
             t, probabilities, settings.threshold, settings.mapped, lambda: channels.top_speed(trail)

@@ -1,8 +1,9 @@
 """Waking: one hand holds the wake pose, still and upright."""
 
 import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
-from pipelines.classifiers.kath.model import KathModel
 from pipelines.core.sighting import Hand, Sighting
 from pipelines.features import shape
 from pipelines.spotting.hold import Hold, advance
@@ -16,6 +17,13 @@ _PALM_X, _PALM_Y, _PALM_AREA = (shape.NAMES.index(name) for name in ("palm_x", "
 _LEAST_AREA = 0.55  # of the palm that faces the camera; 1 is square on
 
 
+@dataclass(frozen=True, slots=True)
+class WakePose:
+    name: str
+    seconds: float  # for which it must be held
+    probabilities: Callable[[Hand], Mapping[str, float]]  # of each pose that a hand may show
+
+
 class Waker:
     def __init__(self) -> None:
         self._holds: dict[int, Hold] = {}
@@ -26,15 +34,16 @@ class Waker:
         """The id of the hand that is nearest to waking, and its hold."""
         return max(self._holds.items(), key=lambda item: item[1].seconds, default=None)
 
-    def step(self, sighting: Sighting, gesture: str, seconds: float, model: KathModel) -> Hand | None:
-        """The hand that has now held `gesture` for long enough."""
+    def step(self, sighting: Sighting, pose: WakePose) -> Hand | None:
+        """The hand that has now held the pose for long enough."""
+        gesture, seconds = pose.name, pose.seconds
         holds = {known: advance(hold, sighting.t, None, None, 0) for known, hold in self._holds.items()}
         needed = PALM_CONFIDENCE if gesture == "palm" else LEAST_CONFIDENCE
         woken = None
         self.others = {}
         for hand in sighting.hands:
             values = shape.measure(hand.points[None])[0]
-            probabilities = model.pose_probabilities(values)
+            probabilities = pose.probabilities(hand)
             probability = probabilities.get(gesture, 0.0)
             upright = abs(math.atan2(values[_PALM_X], -values[_PALM_Y])) < MAX_TILT and values[_PALM_AREA] > _LEAST_AREA
             shown = probability >= LEAST_PROBABILITY and (upright or gesture != "palm")
