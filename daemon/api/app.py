@@ -13,6 +13,7 @@ from daemon.api import (
     devices,
     diagnostics,
     docs,
+    earlier,
     events,
     guide,
     live,
@@ -26,6 +27,8 @@ from daemon.api import (
 from daemon.api.access import Doorkeeper
 from daemon.api.common import Refusal
 from daemon.api.guard import Guard
+from daemon.api.versions import StaleEditError, VersionMiddleware
+from daemon.config import ConfigError
 from daemon.config.problems import explain, refusal
 from daemon.config.store import ConflictError
 from daemon.errors import UserError
@@ -35,10 +38,10 @@ from daemon.runtime.service import Service
 from devices.errors import DeviceError
 from pipelines.core.errors import InputError
 
-_CODES: dict[type[Exception], int] = {ConflictError: 409, NotFoundError: 404}
+_CODES: dict[type[Exception], int] = {ConflictError: 409, NotFoundError: 404, StaleEditError: 412}
 PAGE = Path(__file__).parents[1] / "web"
-_TOPICS = status, mappings, guide, teaching, devices, settings, events, live, session, metrics, diagnostics, docs
-ROUTERS = [module.router for module in _TOPICS]
+_TOPICS = status, mappings, guide, teaching, devices, settings, earlier, events, live, session, metrics, diagnostics
+ROUTERS = [module.router for module in (*_TOPICS, docs)]
 
 
 def is_public(path: str) -> bool:
@@ -65,20 +68,27 @@ def create_app(service: Service, token: Callable[[], str], routers: Sequence[API
         app.mount("/static", StaticFiles(directory=PAGE))
     for kind in (RequestValidationError, UserError, InputError, DeviceError, OSError):
         app.add_exception_handler(kind, _refuse)
+    app.add_middleware(VersionMiddleware, store=service.store)
     app.add_middleware(Guard, doorkeeper=Doorkeeper(token), is_public=is_public)
     return app
 
 
 async def _refuse(request: Request, error: Exception) -> JSONResponse:
-    code, detail = _CODES.get(type(error), 422), str(error)
     if isinstance(error, RequestValidationError):  # FastAPI's own answer repeats the input, passwords included
-        body = request.scope["route"].body_field
-        model = body.field_info.annotation if body else None
-        findings = [finding | {"loc": finding["loc"][1:] or finding["loc"]} for finding in error.errors()]
-        detail = str(refusal((explain(finding, model) for finding in findings), {}))
-        if body and "json" not in request.headers.get("content-type", ""):
-            detail = "send a JSON body, with the header 'Content-Type: application/json'"
-    elif isinstance(error, OSError):
+        error = _explained(request, error)
+    if isinstance(error, OSError):
         code = 507 if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else 500
-        detail = f"nothing was saved: {error.strerror}"
-    return JSONResponse({"detail": detail}, code)
+        return JSONResponse({"detail": f"nothing was saved: {error.strerror}"}, code)
+    problems = error.problems if isinstance(error, ConfigError) else []
+    if isinstance(error, DeviceError) and error.field:
+        problems = [((error.field,), str(error))]
+    fields = [{"path": path, "message": message} for path, message in problems]
+    return JSONResponse({"detail": str(error), "problems": fields}, _CODES.get(type(error), 422))
+
+
+def _explained(request: Request, error: RequestValidationError) -> UserError:
+    body = request.scope["route"].body_field
+    if body and "json" not in request.headers.get("content-type", ""):
+        return UserError("send a JSON body, with the header 'Content-Type: application/json'")
+    findings = [finding | {"loc": finding["loc"][1:] or finding["loc"]} for finding in error.errors()]
+    return refusal((explain(finding, body and body.field_info.annotation) for finding in findings), {})

@@ -14,11 +14,11 @@ Problem = tuple[KeyPath, str]
 
 
 def refusal(problems: Iterable[Problem], places: Mapping[KeyPath, str]) -> ConfigError:
-    lines = []
-    for path, message in islice(problems, MAX_PROBLEMS + 1):
+    lines, problems = [], list(islice(problems, MAX_PROBLEMS + 1))
+    for path, message in problems:
         where = next((places[path[:n]] for n in range(len(path), 0, -1) if path[:n] in places), None)
         lines.append(": ".join(filter(None, (where, dotted(path)[:200], message))))
-    return ConfigError("\n".join(lines[:MAX_PROBLEMS] + ["and more"] * (len(lines) > MAX_PROBLEMS)))
+    return ConfigError("\n".join(lines[:MAX_PROBLEMS] + ["and more"] * (len(lines) > MAX_PROBLEMS)), problems)
 
 
 def explain(finding: Mapping[str, Any], model: Any) -> Problem:

@@ -1,5 +1,6 @@
 """What may be changed from the network. Whoever has the token must gain no file and no secret by it."""
 
+import copy
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -110,5 +111,18 @@ def import_into(data: Data, imported: Data) -> None:
         kept = _at(data, path) is not None and (left_out or _at(new, path) == _at(shown, path))
         if kept and isinstance(new.setdefault(section, {}), dict):
             new[section][key] = data[section][key]
+    data.clear()
+    data.update(new)
+
+
+def revert(data: Data, earlier: Data) -> None:
+    """Replace `data` by an earlier file's, but for the switch and what can be changed only in the file."""
+    new = copy.deepcopy(earlier)
+    for *sections, key in (*FILE_ONLY, ("enabled",)):
+        place = new.setdefault(sections[0], {}) if sections else new
+        if (value := _at(data, (*sections, key))) is None:
+            place.pop(key, None)
+        else:
+            place[key] = value
     data.clear()
     data.update(new)

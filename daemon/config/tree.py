@@ -1,6 +1,7 @@
 """YAML text as a tree that remembers where each part stands, so that errors name lines and edits touch nothing else."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import yaml
@@ -13,7 +14,14 @@ MAX_VALUES = 100_000  # with every alias counted in full
 
 
 class ConfigError(UserError):
-    """A config, or an edit of one, is not valid."""
+    """A config, or an edit of one, is not valid. `problems` has each path apart from its words."""
+
+    def __init__(self, message: str, problems: Sequence[tuple[tuple[str | int, ...], str]] = ()) -> None:
+        super().__init__(message)
+        self.problems = problems
+
+    def without_lines(self) -> "ConfigError":
+        return ConfigError(re.sub(r"(?m)^line \d+: ", "", str(self)), self.problems)
 
 
 @dataclass(slots=True)

@@ -45,7 +45,6 @@ class Service:
         self.worker = FrameWorker(orders, store.folder, self._on_event, open_feed)
         self.dispatcher = BrokerSession(config, self.gestures, store.path, self.journal.effect, self._on_request)
         self.started = time.monotonic()
-        self._unsaved_off = False  # switched off, though the file could not be made to say so
         self._requests: dict[str, str] = {}
         self._practice_ends = self._hush_ends = self._next_tidy = 0.0
         self._simulation_ends: float | None = None
@@ -62,7 +61,7 @@ class Service:
 
     @property
     def enabled(self) -> bool:
-        return self.config.enabled and not self._unsaved_off
+        return self.config.enabled
 
     @property
     def practising(self) -> bool:
@@ -104,14 +103,7 @@ class Service:
         self.stream.add("config", problem=self.store.problem)
 
     def switch(self, enabled: bool) -> None:
-        """Off takes effect even if it cannot be saved, in which case the error is still raised."""
-        try:
-            self.store.edit(lambda data, config: data.update(enabled=enabled) if config.enabled != enabled else None)
-        finally:
-            unsaved_off = not enabled and self.config.enabled
-            if unsaved_off != self._unsaved_off:
-                self._unsaved_off = unsaved_off
-                self.apply()
+        self.store.switch(enabled)
 
     def practise(self, on: bool) -> None:
         """While practising, gestures are shown and nothing is sent. It lapses, so a closed page cannot leave it on."""

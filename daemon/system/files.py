@@ -1,6 +1,8 @@
 """Writing users' files so that a kill, a power cut or a full disk never leaves half of one."""
 
+import fcntl
 import os
+import signal
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,6 +20,24 @@ def stamp(path: Path) -> Stamp | None:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def open_for_writing(path: Path) -> bool:
+    """Linux grants a read lease only while nobody has the file open to write. False where it cannot tell."""
+    try:
+        with path.open("rb") as file:
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # the usual signal of a broken lease ends the process
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def make_private_folder(path: Path) -> None:
+    path.mkdir(mode=0o700, exist_ok=True)
+    if os.geteuid() == 0:  # after `sudo handcue ...` the service's own user must still write here
+        owner = path.parent.stat()
+        os.chown(path, owner.st_uid, owner.st_gid)
 
 
 def write_atomically(

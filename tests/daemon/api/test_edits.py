@@ -134,7 +134,7 @@ def test_a_new_device_gets_its_suggested_mappings_only_when_they_are_accepted(ap
 def test_an_edit_waits_for_a_broken_hand_edit_to_be_fixed_but_switching_off_does_not(api, config_file):
     config_file.write_text(broken := config_file.read_text() + "oops: 1\n")
     assert api.post("/api/mappings", json=FIST).status_code == 409
-    assert api.put("/api/enabled", json={"enabled": False}).status_code == 409
+    assert api.put("/api/enabled", json={"enabled": False}).status_code == 200
     status = api.get("/api/status").json()
     assert "unknown key 'oops'" in status["config_problem"]
     assert not status["enabled"]

@@ -41,6 +41,7 @@ FIST = {"gesture": "fist", "device": "tv", "command": "mute"}
 @pytest.fixture(autouse=True)
 def _no_waiting_for_editors(monkeypatch):
     monkeypatch.setattr(store_module, "SETTLE", 0)
+    monkeypatch.setattr(store_module, "SETTLE_CUT_SHORT", 0)
 
 
 @pytest.fixture
@@ -221,3 +222,37 @@ def test_concurrent_edits_lose_nothing(path):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda gesture: store.edit(add(FIST | {"gesture": gesture})), GESTURES))
     assert {mapping.gesture for mapping in load_config(path).mappings[2:]} == set(GESTURES)
+
+
+@pytest.mark.parametrize("stays_open", [True, False])
+def test_a_file_that_stalls_half_written_is_neither_applied_nor_written_over(path, monkeypatch, stays_open):
+    monkeypatch.setattr(store_module, "SETTLE_CUT_SHORT", 0 if stays_open else 60)
+    store, (head, key, rest) = ConfigStore(path), TEXT.replace("den", "hall").partition("mappings:")
+    with path.open("w") as file, ThreadPoolExecutor(1) as pool:
+        file.write(head)
+        file.flush() if stays_open else file.close()
+        assert not store.refresh()
+        assert len(store.config.mappings) == 2
+        edit = pool.submit(store.edit, lambda data, _: data.update(recognition={"sensitivity": 0.7}))
+        with file if stays_open else path.open("a") as ending:
+            ending.write(key + rest)
+        edit.result()
+    config = load_config(path)
+    assert (config.name, len(config.mappings), config.recognition.sensitivity) == ("hall", 2, 0.7)
+
+
+@pytest.mark.parametrize("running_when_fixed", [True, False])
+def test_switching_off_while_the_file_has_a_typo_lasts_through_the_fix_and_a_restart(path, running_when_fixed):
+    store = ConfigStore(path)
+    path.write_text(broken := TEXT + "oops: 1\n")
+    store.switch(False)
+    assert (store.config.enabled, path.read_text()) == (False, broken)
+    path.write_text(TEXT)
+    if running_when_fixed:
+        store.refresh()
+        assert not load_config(path).enabled
+    store = ConfigStore(path)
+    assert not store.config.enabled
+    store.switch(True)
+    assert store.config.enabled
+    assert ConfigStore(path).config.enabled
