@@ -46,12 +46,6 @@ class Controller:
         topics = self._tracker.topics
         return frozenset({topics.result, topics.entities, CLAIMS, EVERY_STATUS, *self._listeners})
 
-    @property
-    def deadline(self) -> float | None:
-        """The steady time at which `tick` next has something to do."""
-        deadlines = (self._tracker.deadline, self._interpreter.deadline)
-        return min((deadline for deadline in deadlines if deadline is not None), default=None)
-
     def configure(self, base_topic: str, devices: Devices, mappings: Sequence[Mapping]) -> list[Effect]:
         if base_topic != self._tracker.topics.base:
             self._tracker.topics, self._tracker.offer = Topics(base_topic), None

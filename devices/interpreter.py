@@ -84,10 +84,6 @@ class Interpreter:
         self._hold = None
         return self._withdraw("it fell asleep first") + self._select(None)
 
-    @property
-    def deadline(self) -> float | None:
-        return self._question.deadline if self._question else None
-
     def tick(self, t: float) -> list[Step]:
         return self._withdraw("time ran out") if self._question and t >= self._question.deadline else []
 

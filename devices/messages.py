@@ -6,8 +6,6 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
-MAX_PAYLOAD = 1_000_000  # bytes read from the broker; an offer of 5,000 entities fits
-
 Payload = TypeVar("Payload", bound=BaseModel)
 
 
@@ -40,6 +38,6 @@ class Now:
 def parsed(model: type[Payload], payload: bytes | bytearray) -> Payload | None:
     """Anyone on the broker can publish anything, so a payload of the wrong form is simply not for us."""
     try:
-        return model.model_validate_json(payload) if len(payload) <= MAX_PAYLOAD else None
+        return model.model_validate_json(payload)
     except ValidationError:
         return None

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 else:
     TypeName = Literal[tuple(TYPES)]
 
-TRANSPORT_KEYS = ("entity_id", "zigbee2mqtt", "tasmota_ir", "tasmota_ac", "valetudo", "mqtt")
 FORBIDDEN_DOMAINS = ("lock", "alarm_control_panel")
 _NO_LOCKS = "gestures never operate locks or alarms"
 
@@ -33,7 +32,7 @@ def command_name(typed: str) -> str:
 
 
 class Device(Settings):
-    """An appliance, and the one way in which commands reach it."""
+    """An appliance, and the one way in which commands reach it. A new transport is one more field here."""
 
     type: TypeName = Field(description="The kind of appliance, which decides its commands")
     entity_id: Word | None = Field(default=None, description="A Home Assistant entity, reached through the blueprint")
@@ -117,9 +116,8 @@ class Device(Settings):
 
     @cached_property
     def commands(self) -> dict[str, Command]:
-        """With codes or payloads of their own, users may add commands of their own, and none takes a value."""
         known = TYPES[self.type].commands
-        if not (self.mqtt or self.tasmota_ir):
+        if not self.transport.own_commands:
             return {name: known[name] for name in self.spellings}
         return {
             name: replace(known[name], value=None) if name in known else Command(typed, "", name, repeatable=True)
@@ -141,6 +139,9 @@ class Device(Settings):
         setting = wanted.read(value)
         self.transport.check_value(command, setting)
         return setting
+
+
+TRANSPORT_KEYS = [key for key in Device.model_fields if key not in ("type", "remote_device", "confirm")]
 
 
 class Mapping(Settings):

@@ -98,10 +98,6 @@ class CommandTracker:
         dropped, self._claiming, self._following = self._claiming, {}, []
         return [job.result("not_sent", "the broker went away") for job in dropped.values()]
 
-    @property
-    def deadline(self) -> float | None:
-        return min((job.deadline for jobs in (self._claiming, self._waiting) for job in jobs.values()), default=None)
-
     def tick(self, now: Now) -> list[Effect]:
         effects: list[Effect] = [job.result("not_sent", _TOO_LATE) for job in _expired(self._claiming, now)]
         for job in _expired(self._waiting, now):

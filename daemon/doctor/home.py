@@ -8,13 +8,12 @@ from pathlib import Path
 
 from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.reasoncodes import ReasonCode
-from pydantic import ValidationError
 
 from daemon.api.login import page_address
 from daemon.config import Config
 from daemon.doctor.finding import Finding
 from daemon.mqtt.link import new_client, why_refused, why_unreachable
-from devices.messages import Message
+from devices.messages import Message, parsed
 from devices.offer import Offer
 from devices.topics import Topics
 from devices.transports.bridge import Verdict
@@ -46,13 +45,12 @@ class _Probe:
         self._client.publish(self._topics.ping, Message.of_json(self._topics.ping, {"id": self._ping}).payload)
 
     def _hear(self, message: MQTTMessage) -> None:
-        with suppress(ValidationError):
-            if message.topic == self._topics.ping:
-                self.echoed = True
-            elif message.topic == self._topics.entities:
-                self.offer = Offer.model_validate_json(message.payload)
-            elif (verdict := Verdict.model_validate_json(message.payload)).id == self._ping:
-                self.pong = verdict
+        if message.topic == self._topics.ping:
+            self.echoed = True
+        elif message.topic == self._topics.entities:
+            self.offer = parsed(Offer, message.payload)
+        elif (verdict := parsed(Verdict, message.payload)) and verdict.id == self._ping:
+            self.pong = verdict
 
 
 def check_home(config: Config, folder: Path) -> Iterator[Finding]:

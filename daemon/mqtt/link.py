@@ -20,7 +20,7 @@ from devices.messages import Message
 KEEPALIVE = 5  # seconds; a silent broker is given up after twice this
 RETRY = 2  # seconds between attempts, at most
 PROOF_TIMEOUT = 1.0  # seconds that a command may wait for the broker to show that it is listening
-MAX_PAYLOAD_BYTES = 1_000_000
+MAX_PAYLOAD = 1_000_000  # bytes read from the broker; an offer of 3,000 entities fits
 
 log = logging.getLogger(__name__)
 
@@ -168,7 +168,7 @@ class Link:
         self._refused = False
 
     def _on_message(self, _client: Client, _user: Any, message: MQTTMessage) -> None:
-        if len(message.payload) <= MAX_PAYLOAD_BYTES:
+        if len(message.payload) <= MAX_PAYLOAD:
             self._peer.received(self, message)
 
     def _report(self, problem: str) -> None:

@@ -61,6 +61,7 @@ class Answer:
 
 class Transport(Settings):
     silence: ClassVar[str | None] = None  # what to check when no answer comes; None if none is expected
+    own_commands: ClassVar[bool] = False  # the user names the commands and gives each its payload; none takes a value
 
     @property
     @abstractmethod

@@ -32,6 +32,8 @@ class Publication(Settings):
 
 
 class Custom(Transport):
+    own_commands = True
+
     publications: dict[str, Publication]
 
     @property

@@ -62,6 +62,8 @@ class IrCode(Settings):
 
 
 class TasmotaIr(_Blaster):
+    own_commands = True
+
     codes: dict[str, IrCode] = Field(min_length=1, max_length=100, description="The code for each command")
 
     @property

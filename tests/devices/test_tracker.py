@@ -22,7 +22,6 @@ def test_a_command_is_done_when_the_bridge_says_so():
     (result,) = room.answer(command["id"], "done")
     assert (result.id, result.status, result.seconds) == (command["id"], "done", 0.02)
     assert room.answer(command["id"], "done") + room.wait(60) == []
-    assert room.controller.deadline is None
 
 
 def test_a_refusal_is_given_in_plain_words():
@@ -37,7 +36,7 @@ def test_a_refusal_is_given_in_plain_words():
 def test_silence_becomes_no_answer_and_nothing_is_sent_again():
     room = Room(VOLUME)
     sent(room)
-    assert room.wait(room.controller.deadline - 0.1) == []
+    assert room.wait(4.9) == []
     (result,) = room.wait(0.2)
     assert result.status == "no_answer"
 
