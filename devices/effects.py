@@ -43,4 +43,5 @@ class Result:
     seconds: float | None = None  # from the gesture to the answer
 
 
-Effect = Message | Selected | Unused | ConfirmationAsked | Result
+Report = Selected | Unused | ConfirmationAsked | Result
+Effect = Message | Report

@@ -60,7 +60,7 @@ def create_app(service: Service, token: Callable[[], str], routers: Sequence[API
         responses={"4XX": {"model": Refusal, "description": "Refused; nothing has changed."}},
     )
     app.state.service, app.state.token = service, token
-    app.state.streams, app.state.tally = set(), metrics.EventCounts(service.stream)
+    app.state.streams, app.state.tally = set(), metrics.EventCounts(service.journal)
     for router in (*ROUTERS, *routers):
         app.include_router(router)
     if PAGE.is_dir():

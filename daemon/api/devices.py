@@ -151,11 +151,11 @@ def accept_suggestions(
 async def send_command(service: TheService, name: str, command: CommandBody) -> Result:
     """Send one command, with no gesture and no confirmation, and wait up to 3 s for its result."""
     _device(service.config, name)
-    last_id, deadline = service.stream.last_id, time.monotonic() + RESULT_WAIT
+    last_id, deadline = service.journal.last_id, time.monotonic() + RESULT_WAIT
     result = service.dispatcher.send(name, command.command, command.value)
     while time.monotonic() < deadline:
-        for entry in service.stream.since(last_id):
-            if entry.fields.get("command_id") == result.id and entry.fields["status"] != "pending":
-                return Result(result.id, **{key: value for key, value in entry.fields.items() if key != "command_id"})
+        for entry in service.journal.since(last_id):
+            if isinstance(news := entry.event, Result) and news.id == result.id and news.status != "pending":
+                return news
         await asyncio.sleep(0.01)
     return result

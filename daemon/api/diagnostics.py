@@ -26,14 +26,14 @@ router = APIRouter(prefix="/api", tags=["Status"])
 def diagnostics(service: TheService, response: Response) -> dict[str, Any]:
     """Versions, machine, status, config and recent history, to attach to a report. No secrets, no pictures."""
     response.headers["Content-Disposition"] = 'attachment; filename="handcue-diagnostics.json"'
-    worker = service.worker
+    totals = service.worker.snapshot.totals
     return {
         "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
         "machine": _machine(service.store.folder),
         "status": status_of(service),
-        "loop": {"frames": worker.frames, "looks": worker.looks, "busy_seconds": round(worker.busy_seconds, 1)},
+        "loop": {"frames": totals.frames, "looks": totals.looks, "busy_seconds": round(totals.busy_seconds, 1)},
         "config": _shareable(service.config),
-        "history": [entry.as_json() for entry in service.stream.since()],
+        "history": [entry.as_json() for entry in service.journal.since()],
     }
 
 

@@ -14,8 +14,9 @@ from starlette.types import Receive, Scope, Send
 from daemon.api.common import TheService, answers
 from daemon.api.live import skeleton
 from daemon.api.status import status_of
+from daemon.runtime.journal import HISTORY_LENGTH
 from daemon.runtime.service import Service
-from daemon.runtime.stream import HISTORY_LENGTH
+from devices.effects import Result
 
 MAX_STREAMS = 32  # clients at once
 POLL = 0.05  # seconds; a stream looks for news itself, so that no frame ever waits for a client
@@ -49,8 +50,9 @@ async def history(
     service: TheService, limit: Annotated[int, Query(ge=1, le=HISTORY_LENGTH)] = HISTORY_LENGTH
 ) -> list[dict[str, Any]]:
     """Recent events, oldest first, with the reason for each gesture passed over and the result of each command."""
-    entries = service.stream.since()
-    latest = {entry.fields.get("command_id", entry.id): entry for entry in entries}  # a result replaces its "pending"
+    entries = service.journal.since()
+    # A result replaces its "pending".
+    latest = {entry.event.id if isinstance(entry.event, Result) else entry.id: entry for entry in entries}
     return [entry.as_json() for entry in sorted(latest.values(), key=lambda entry: entry.id)[-limit:]]
 
 
@@ -65,16 +67,16 @@ def _message(data: dict[str, Any]) -> str:
 
 
 async def _news(service: Service, request: Request, live: bool) -> AsyncIterator[str]:
-    token, last_id = request.app.state.token(), service.stream.last_id
+    token, last_id = request.app.state.token(), service.journal.last_id
     heartbeat, drawn = 0.0, None
     while request.app.state.token() == token:  # a new token logs out those who are already watching
-        entries = service.stream.since(last_id)
+        entries = service.journal.since(last_id)
         last_id = entries[-1].id if entries else last_id
         parts = [_message(entry.as_json()) for entry in entries]
         if entries or time.monotonic() > heartbeat:
             heartbeat = time.monotonic() + HEARTBEAT
             parts.append(_message({"event": "status"} | status_of(service).model_dump()) if live else ":\n\n")
-        if live and (now := skeleton(service.worker)) != drawn:
+        if live and (now := skeleton(service, service.worker.snapshot)) != drawn:
             drawn = now
             parts.append(_message({"event": "skeleton"} | now))
         if parts:

@@ -8,7 +8,8 @@ from fastapi import APIRouter, HTTPException, Response
 
 from daemon.api.common import TheService, answers
 from daemon.cameras.usb import FoundCamera, list_cameras
-from daemon.runtime.worker import FrameWorker
+from daemon.runtime.service import Service
+from daemon.runtime.snapshot import Snapshot
 
 PICTURE_SIDE = 960  # px, at most
 JPEG_QUALITY = 75
@@ -16,15 +17,16 @@ JPEG_QUALITY = 75
 router = APIRouter(prefix="/api", tags=["Camera"])
 
 
-def skeleton(worker: FrameWorker) -> dict[str, Any]:
+def skeleton(service: Service, snapshot: Snapshot) -> dict[str, Any]:
     """The hands of the newest look, in fractions of the upright, unmirrored picture."""
-    state = {"awake": worker.obeying, "wake_progress": round(float(worker.wake_progress), 2)}
-    if (seen := worker.sighting) is None:
+    awake = snapshot.awake or service.worker.wanted.always_awake
+    state = {"awake": awake, "wake_progress": round(float(snapshot.wake_progress), 2)}
+    if (seen := snapshot.sighting) is None:
         return state | {"width": None, "height": None, "hands": []}
     hands = [
         {
             "id": hand.id,
-            "commanding": hand.id == worker.commanding,
+            "commanding": hand.id == snapshot.commanding,
             "points": (hand.points[:, :2] / (seen.width, seen.height)).round(4).tolist(),
         }
         for hand in seen.hands
@@ -43,9 +45,11 @@ def picture(service: TheService) -> Response:
     """The newest picture, upright and unmirrored, with its hands in the header `X-Skeleton`. It is stored nowhere."""
     if not service.config.http.picture:
         raise HTTPException(403, "the picture is turned off by http.picture in the config")
-    if not service.enabled or (frame := service.worker.frame) is None:
+    service.worker.viewed()
+    snapshot = service.worker.snapshot
+    if not service.config.enabled or (frame := snapshot.frame) is None:
         raise HTTPException(404, "the camera gives no picture at the moment")
-    headers = {"X-Skeleton": json.dumps(skeleton(service.worker))}  # now, while it still belongs to this frame
+    headers = {"X-Skeleton": json.dumps(skeleton(service, snapshot))}
     pixels: cv2.typing.MatLike = frame.at(frame.t).picture()  # a copy, as the loop may be using the frame
     if (scale := PICTURE_SIDE / max(pixels.shape)) < 1:
         pixels = cv2.resize(pixels, None, fx=scale, fy=scale)
@@ -56,10 +60,10 @@ def picture(service: TheService) -> Response:
 @router.put("/practice", status_code=204)
 async def start_practice(service: TheService) -> None:
     """Show gestures and send nothing, for the next 10 s. Repeat the request to go on practising."""
-    service.practise(True)
+    service.router.practise(True)
 
 
 @router.delete("/practice", status_code=204)
 async def end_practice(service: TheService) -> None:
     """End practice at once."""
-    service.practise(False)
+    service.router.practise(False)

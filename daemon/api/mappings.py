@@ -52,7 +52,7 @@ def simulate_gesture(service: TheService, name: str) -> None:
     """Act as if the gesture had been made while awake. What comes of it appears in the history."""
     if name not in service.gestures:
         raise HTTPException(404, f"unknown gesture '{name[:60]}'{nearest(name, service.gestures)}")
-    service.simulate(name)
+    service.router.simulate(name)
 
 
 @router.get("/mappings")

@@ -1,4 +1,4 @@
-"""Prometheus metrics, counted from the event stream."""
+"""Prometheus metrics, counted from the journal."""
 
 import threading
 from collections import Counter
@@ -9,8 +9,9 @@ from fastapi import APIRouter, Request, Response
 
 from daemon.api.common import TheService, answers
 from daemon.api.status import status_of
+from daemon.runtime.journal import NAMES, Journal, JournalEvent
 from daemon.runtime.service import Service
-from daemon.runtime.stream import Entry, EventStream
+from devices.effects import Result
 
 if TYPE_CHECKING:
     from prometheus_client import Metric
@@ -27,19 +28,20 @@ router = APIRouter(tags=["Status"])
 
 
 class EventCounts:
-    def __init__(self, stream: EventStream) -> None:
+    def __init__(self, journal: Journal) -> None:
         self.counts = {event: Counter[tuple[str, ...]]() for event in COUNTED}
         self.answers, self.answer_seconds = 0, 0.0
         self._lock = threading.Lock()
-        stream.observers.append(self._count)
+        journal.observers.append(self._count)
 
-    def _count(self, entry: Entry) -> None:
-        if entry.event in COUNTED and entry.fields.get("status") != "pending":
+    def _count(self, event: JournalEvent) -> None:
+        name, result = NAMES[type(event)], event if isinstance(event, Result) else None
+        if name in COUNTED and not (result and result.status == "pending"):
             with self._lock:
-                self.counts[entry.event][tuple(entry.fields[label] for label in COUNTED[entry.event][2])] += 1
-                if entry.fields.get("status") == "done":
+                self.counts[name][tuple(getattr(event, label) for label in COUNTED[name][2])] += 1
+                if result and result.status == "done":
                     self.answers += 1
-                    self.answer_seconds += entry.fields["seconds"] or 0.0
+                    self.answer_seconds += result.seconds or 0.0
 
 
 class _Collector:
@@ -49,7 +51,7 @@ class _Collector:
     def collect(self) -> Iterator["Metric"]:
         from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, SummaryMetricFamily
 
-        status, worker, tally = status_of(self._service), self._service.worker, self._tally
+        status, totals, tally = status_of(self._service), self._service.worker.snapshot.totals, self._tally
         for name, about, value in (
             ("healthy", "1 while /health answers 200.", status.healthy),
             ("enabled", "1 while switched on.", status.enabled),
@@ -60,9 +62,9 @@ class _Collector:
             ("config_broken", "1 while the config file has a broken edit.", status.config_problem is not None),
         ):
             yield GaugeMetricFamily(f"handcue_{name}", about, value)
-        yield CounterMetricFamily("handcue_frames", "Frames taken from the camera.", worker.frames)
-        yield CounterMetricFamily("handcue_looks", "Frames looked at for hands.", worker.looks)
-        yield CounterMetricFamily("handcue_loop_seconds", "Time spent on frames.", worker.busy_seconds)
+        yield CounterMetricFamily("handcue_frames", "Frames taken from the camera.", totals.frames)
+        yield CounterMetricFamily("handcue_looks", "Frames looked at for hands.", totals.looks)
+        yield CounterMetricFamily("handcue_loop_seconds", "Time spent on frames.", totals.busy_seconds)
         yield SummaryMetricFamily("handcue_command_seconds", "Command to done.", tally.answers, tally.answer_seconds)
         for event, (name, about, labels) in COUNTED.items():
             family = CounterMetricFamily(f"handcue_{name}", about, labels=labels)

@@ -64,7 +64,7 @@ def change_settings(
 @router.put("/enabled")
 def switch(service: TheService, body: Switch) -> Switch:
     """Switch gesture control on or off. Off releases the camera and lasts through a restart."""
-    service.switch(body.enabled)
+    service.store.switch(body.enabled)
     return body
 
 

@@ -47,18 +47,18 @@ class Status(BaseModel):
 
 
 def health_of(service: Service) -> Health:
-    worker, broker = service.worker, service.dispatcher.link.connected
-    camera = (worker.seeing and not worker.problem) or not service.enabled
+    camera = service.worker.snapshot.seeing or not service.config.enabled
+    broker = service.dispatcher.link.connected
     return Health(healthy=camera and broker, camera=camera, broker=broker)
 
 
 def status_of(service: Service) -> Status:
-    worker, dispatcher, config = service.worker, service.dispatcher, service.config
-    camera, link = worker.camera.status, dispatcher.link
+    seen, dispatcher, config = service.worker.snapshot, service.dispatcher, service.config
+    camera, link = seen.camera, dispatcher.link
     problems = {
         "Camera": camera.problem,
-        "Recognition": worker.problem,
-        "Light": "it is too dark to see a hand well" if worker.light == "too dark" else None,
+        "Recognition": seen.problem,
+        "Light": "it is too dark to see a hand well" if seen.light == "too dark" else None,
         "Broker": link.problem,
         "Name": f"another handcue on this broker is also named '{config.name}'" if dispatcher.presence.clash else None,
         "Config": service.store.problem,
@@ -67,12 +67,12 @@ def status_of(service: Service) -> Status:
         name=config.name,
         version=VERSION,
         healthy=health_of(service).healthy,
-        enabled=service.enabled,
-        awake=worker.obeying,
-        practice=service.practising,
+        enabled=service.config.enabled,
+        awake=seen.awake or service.worker.wanted.always_awake,
+        practice=service.router.practising,
         selected=dispatcher.controller.selected,
         fps=round(camera.fps, 1),
-        light=worker.light,
+        light=seen.light,
         camera=camera,
         broker=BrokerStatus(
             connected=link.connected,

@@ -17,6 +17,7 @@ from daemon.gestures.clips import pack, unpack
 from daemon.gestures.index import Kind, StoredGesture
 from daemon.gestures.library import Library
 from daemon.gestures.report import GestureReport, report
+from daemon.runtime.journal import Recognised
 from daemon.runtime.service import Service
 from devices.rules import gestures_used
 from pipelines.classifiers.taught.model import TaughtModel
@@ -67,7 +68,7 @@ Unmap = Annotated[bool, Query(description="Also remove the mappings that use a g
 def _reports(service: Service, library: Library, entries: Sequence[StoredGesture]) -> list[GestureReport]:
     """Once this returns, the gestures are in use."""
     service.follow_files()
-    model, mapped = service.worker.orders.models.kath, gestures_used(service.config.mappings)
+    model, mapped = service.loaded.models.kath, gestures_used(service.config.mappings)
     repertoire = model.repertoire if isinstance(model, TaughtModel) else Repertoire([])
     return [report(library, entry, repertoire, entry.name in mapped) for entry in entries]
 
@@ -87,19 +88,15 @@ def record_example(service: TheService, library: TheLibrary, take: RecordingRequ
 
 
 def _capture(service: Service, seconds: float) -> list[Sighting]:
-    worker, sightings = service.worker, list[Sighting]()
-    if not service.enabled or worker.camera.status.state != "streaming":
+    if not service.config.enabled or service.worker.snapshot.camera.state != "streaming":
         raise HTTPException(409, "the camera gives no picture at the moment")
     if not _camera.acquire(blocking=False):
         raise HTTPException(409, "another example is being recorded")
-    worker.follow_all = True
-    worker.sightings.append(sightings.append)
     try:
-        service.hush(seconds + AFTERMATH)
-        time.sleep(seconds)
+        service.router.hush(seconds + AFTERMATH)
+        with service.worker.recording() as sightings:
+            time.sleep(seconds)
     finally:
-        worker.sightings.remove(sightings.append)
-        worker.follow_all = False
         _camera.release()
     return sightings
 
@@ -195,11 +192,11 @@ def delete_example(
 @router.post("/history/{event_id}/mistake", status_code=201)
 def mark_mistake(service: TheService, library: TheLibrary, event_id: int) -> GestureReport:
     """Say that a gesture in the history was not meant. Movement like it is passed over from now on."""
-    if not (event := service.stream.find(event_id)):
+    if not (marked := service.journal.find(event_id)):
         raise HTTPException(404, "there is no such event in the history")
-    if event.event != "gesture" or not event.clip:
+    if not isinstance(marked.event, Recognised) or not marked.clip:
         raise HTTPException(422, "only a gesture that the camera saw can be marked as a mistake")
-    if (name := event.fields["gesture"]) not in service.gestures:
+    if (name := marked.event.gesture) not in service.gestures:
         raise HTTPException(422, f"there is no longer a gesture '{name}'")
-    entry = library.add(name, mistakes=[pack(event.clip, "that event")])
+    entry = library.add(name, mistakes=[pack(marked.clip, "that event")])
     return _reports(service, library, [entry])[0]

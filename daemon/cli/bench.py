@@ -16,7 +16,7 @@ import numpy as np
 from daemon.cli.options import Json, OptionalConfigFile
 from daemon.config import load_config
 from daemon.runtime.recognition import build_loop
-from daemon.system.memory import release_free_memory, release_loaded_files, tune_allocator
+from daemon.system.memory import release_free_memory, tune_allocator
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Sighting
 from pipelines.features.raised import raised_track
@@ -45,7 +45,6 @@ def command(config: OptionalConfigFile = None, as_json: Json = False) -> None:
     clip = [each for each in perform(["circle_cw"], wake=False, fps=AWAKE_RATE, size=SIZE) if each.hands]
     jpegs = [_photograph(each) for each in clip]
     loop = build_loop(unzoned, config.parent if config else Path(), timer=time.perf_counter)
-    release_loaded_files()  # as the daemon does
     rate = 1 / _look_time(loop, jpegs)
     stages = {name: _milliseconds(work) for name, work in _stages(loop, clip, jpegs)}
     release_free_memory()

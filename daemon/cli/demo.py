@@ -37,7 +37,7 @@ def command(
         config = store.config
         show = Show() if drawn or (config.camera.source == "auto" and not list_cameras()) else None
         service = Service(store, (lambda: show.feed) if show else None)
-        service.stream.observers.append(narrator.event)
+        service.journal.observers.append(narrator.event)
         with embedded_broker(config.mqtt.port), SimulatedHome(config.mqtt.port, narrator.appliance) as home:
             # A token that the user gave may be a real one, and this output may be a container's log.
             narrator.say(f"Page:   {page_address(config) if config.http.token else login_link(config, store.folder)}")

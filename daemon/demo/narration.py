@@ -6,7 +6,8 @@ from queue import SimpleQueue
 from threading import Thread
 
 from daemon.demo.appliances import Appliance
-from daemon.runtime.stream import Entry
+from daemon.runtime.journal import Ignored, JournalEvent, Recognised, Slept, Woke
+from devices.effects import ConfirmationAsked, Result, Selected, Unused
 
 
 class Narrator:
@@ -35,15 +36,15 @@ class Narrator:
     def appliance(self, appliance: Appliance) -> None:
         self.say(f"    {appliance.title}: {appliance.summary()}")
 
-    def event(self, entry: Entry) -> None:
-        match {"event": entry.event} | entry.fields:
-            case {"event": "wake"}:
+    def event(self, event: JournalEvent) -> None:
+        match event:
+            case Woke():
                 self.say("Awake")
-            case {"event": "sleep"}:
+            case Slept():
                 self.say("Asleep")
-            case {"event": "gesture", "gesture": gesture, "confidence": confidence}:
-                self.say(f"  Saw {gesture} ({confidence:.0%})")
-            case {"event": "selected", "device": str(device)}:
-                self.say(f"    Selected {device}")
-            case {"event": "passed_over" | "confirmation" | "command", "detail": detail} if detail:
-                self.say(f"    {detail}")
+            case Recognised():
+                self.say(f"  Saw {event.gesture} ({event.confidence:.0%})")
+            case Selected() if event.device:
+                self.say(f"    Selected {event.device}")
+            case Ignored() | Unused() | ConfirmationAsked() | Result() if event.detail:
+                self.say(f"    {event.detail}")

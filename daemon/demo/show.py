@@ -6,8 +6,8 @@ import time
 from collections import deque
 
 from daemon.cameras.drawn import DrawnFeed
+from daemon.runtime.journal import JournalEvent, Recognised, Woke
 from daemon.runtime.service import Service
-from daemon.runtime.stream import Entry
 
 # Volume, temperature and vacuum end where they began, so it can go on for ever. None waits until it has slept.
 PROGRAMME = (
@@ -36,11 +36,11 @@ class Show:
         self._requests.append(gesture)
 
     def start(self, service: Service) -> None:
-        service.stream.observers.append(self._note)
+        service.journal.observers.append(self._note)
         threading.Thread(target=self._play, args=(service,), name="show", daemon=True).start()
 
-    def _note(self, entry: Entry) -> None:
-        if entry.event in ("wake", "gesture"):
+    def _note(self, event: JournalEvent) -> None:
+        if isinstance(event, Woke | Recognised):
             self._used = time.monotonic()
 
     def _play(self, service: Service) -> None:
@@ -53,15 +53,15 @@ class Show:
             if self._requests:
                 self._perform(self._requests[0], service)
                 self._requests.popleft()  # only now, so that `busy` has no gap
-            elif self.autoplay and not service.practising:
+            elif self.autoplay and not service.router.practising:
                 if upcoming:
                     self._perform(upcoming, service)
-                elif service.config.wake.enabled and service.worker.awake:
+                elif service.config.wake.enabled and service.worker.snapshot.awake:
                     continue
                 upcoming = next(programme)
 
     def _perform(self, gesture: str, service: Service) -> None:
         """Like a person, it shows the waking palm only when that is needed."""
         wake = service.config.wake
-        still_awake = service.worker.awake and time.monotonic() - self._used + LEAD < wake.stay_awake
+        still_awake = service.worker.snapshot.awake and time.monotonic() - self._used + LEAD < wake.stay_awake
         self.feed.request(gesture, wake=wake.enabled and not still_awake)

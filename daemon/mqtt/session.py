@@ -17,7 +17,7 @@ from daemon.mqtt.link import Link
 from daemon.mqtt.presence import Presence
 from devices.controller import Controller
 from devices.discovery import Announcement
-from devices.effects import Effect, Result
+from devices.effects import Effect, Report, Result
 from devices.messages import Message, Now
 
 VERSION = version("handcue")
@@ -48,7 +48,7 @@ class BrokerSession:
         config: Config,
         gestures: Iterable[str],
         config_path: Path,
-        on_effect: Callable[[Effect], None],
+        on_effect: Callable[[Report], None],
         on_request: Callable[[str, str], None],
     ) -> None:
         self._run_id = secrets.token_hex(6)

@@ -1,52 +1,101 @@
-"""Puts gestures and what came of them on the event stream, with the reason in plain words where nothing did."""
+"""The one stream of what happens, which the page, the history and the metrics observe."""
 
+import itertools
+import threading
 import time
-from dataclasses import asdict
+from collections import deque
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
-from daemon.runtime.stream import EventStream
-from devices.effects import ConfirmationAsked, Effect, Result, Selected, Unused
-from pipelines.core.events import Gesture
+from devices.effects import ConfirmationAsked, Report, Result, Selected, Unused
+from pipelines.core.sighting import Sighting
 
-REASONS = {
-    "asleep": "It was asleep. Hold up the waking pose first.",
-    "unsure": "It was not sure enough. Make the gesture larger and clearer, or raise the sensitivity.",
-    "return_stroke": "It looked like the hand coming back from the gesture before.",
-    "mistake": "It looked like something that you marked as a mistake.",
-    "too_dark": "It is too dark to see a hand well.",
-    "too_far": "The hand is too small in the picture. Come closer, or move the camera.",
-    "switched_off": "Gesture control is switched off.",
+HISTORY_LENGTH = 200  # entries, held in memory only
+
+
+@dataclass(frozen=True, slots=True)
+class Woke:
+    gesture: str
+
+
+@dataclass(frozen=True, slots=True)
+class Slept:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Recognised:
+    gesture: str
+    confidence: float
+    simulated: bool
+    practice: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Ignored:
+    """Something was seen, and did not reach the mappings."""
+
+    gesture: str | None
+    confidence: float
+    reason: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class ConfigChanged:
+    problem: str | None
+
+
+JournalEvent = Woke | Slept | Recognised | Ignored | ConfigChanged | Report
+
+NAMES: dict[type[JournalEvent], str] = {
+    Woke: "wake",
+    Slept: "sleep",
+    Recognised: "gesture",
+    Ignored: "passed_over",
+    Unused: "passed_over",
+    Selected: "selected",
+    ConfirmationAsked: "confirmation",
+    Result: "command",
+    ConfigChanged: "config",
 }
-QUIET = 2.0  # seconds in which the same gesture, passed over for the same reason, is listed once
+
+
+@dataclass(frozen=True, slots=True)
+class JournalEntry:
+    id: int
+    ts: float  # Unix seconds
+    event: JournalEvent
+    clip: tuple[Sighting, ...] = field(default=(), repr=False)  # what a gesture was recognised from
+
+    def as_json(self) -> dict[str, Any]:
+        fields = asdict(self.event)
+        if isinstance(self.event, Result):
+            fields["command_id"] = fields.pop("id")
+        return {"id": self.id, "ts": round(self.ts, 3), "event": NAMES[type(self.event)]} | fields
 
 
 class Journal:
-    def __init__(self, stream: EventStream) -> None:
-        self._stream = stream
-        self._last_passed_over: tuple[str, str | None, float] = ("", None, 0.0)
+    """`observers` run on the thread of whoever has news, often between frames. Each must return at once."""
 
-    def gesture(self, gesture: Gesture, simulated: bool, practice: bool) -> None:
-        confidence = round(float(gesture.confidence), 3)
-        self._stream.add(
-            "gesture", gesture.clip, gesture=gesture.name, confidence=confidence, simulated=simulated, practice=practice
-        )
+    def __init__(self) -> None:
+        self.observers: list[Callable[[JournalEvent], None]] = []
+        self.last_id = 0
+        self._entries: deque[JournalEntry] = deque(maxlen=HISTORY_LENGTH)
+        self._lock = threading.Lock()
 
-    def passed_over(self, reason: str, gesture: str | None, confidence: float) -> None:
-        now = time.monotonic()
-        if (reason, gesture) != self._last_passed_over[:2] or now - self._last_passed_over[2] > QUIET:
-            self._last_passed_over = reason, gesture, now
-            detail = REASONS.get(reason, reason)
-            self._stream.add(
-                "passed_over", gesture=gesture, confidence=round(float(confidence), 3), reason=reason, detail=detail
-            )
+    def add(self, event: JournalEvent, clip: tuple[Sighting, ...] = ()) -> None:
+        with self._lock:
+            self.last_id += 1
+            self._entries.append(JournalEntry(self.last_id, time.time(), event, clip))
+        for observer in self.observers:
+            observer(event)
 
-    def effect(self, effect: Effect) -> None:
-        match effect:
-            case Unused():
-                self._stream.add("passed_over", **asdict(effect))
-            case Selected():
-                self._stream.add("selected", **asdict(effect))
-            case ConfirmationAsked():
-                self._stream.add("confirmation", **asdict(effect))
-            case Result():
-                fields = asdict(effect)
-                self._stream.add("command", command_id=fields.pop("id"), **fields)
+    def since(self, last_id: int = 0) -> list[JournalEntry]:
+        """The entries after that one, oldest first. A reader who falls far behind misses some and holds nothing up."""
+        with self._lock:
+            return list(itertools.takewhile(lambda entry: entry.id > last_id, reversed(self._entries)))[::-1]
+
+    def find(self, entry_id: int) -> JournalEntry | None:
+        return next((entry for entry in self.since(entry_id - 1) if entry.id == entry_id), None)

@@ -1,6 +1,6 @@
 import time
 
-from daemon.runtime import service
+from daemon.runtime import router
 from tests.rigs.daemon import api_in_process
 
 
@@ -9,5 +9,5 @@ def test_practice_lapses_when_its_page_stops_asking(tmp_path, monkeypatch):
     api.put("/api/practice")
     assert api.get("/api/status").json()["practice"]
     now = time.monotonic
-    monkeypatch.setattr(time, "monotonic", lambda: now() + service.PRACTICE_LEASE)
+    monkeypatch.setattr(time, "monotonic", lambda: now() + router.PRACTICE_LEASE)
     assert not api.get("/api/status").json()["practice"]

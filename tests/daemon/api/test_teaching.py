@@ -8,6 +8,7 @@ import pytest
 
 from daemon.config import load_config
 from daemon.gestures import index
+from daemon.runtime.journal import Recognised
 from pipelines.core.events import Gesture
 from pipelines.core.sighting import Sighting
 from pipelines.files.recording import parse_recording, recording_lines
@@ -41,7 +42,7 @@ def map_to_tv(api, gesture, **more):
 
 
 def model_of(api):
-    return api.app.state.service.worker.orders.models.kath
+    return api.app.state.service.loaded.models.kath
 
 
 def gestures_in(api, clip):
@@ -231,8 +232,8 @@ def test_a_damaged_example_is_named_and_the_rest_work(api, tmp_path):
 def test_a_mistake_is_passed_over_until_it_is_forgotten(api):
     clip, service = sign("rock", seed=5, wake=True, leave=False, fps=15), api.app.state.service
     [gesture] = gestures_in(api, clip)
-    service.journal.gesture(gesture, simulated=False, practice=False)
-    marked = api.post(f"/api/history/{service.stream.last_id}/mistake").raise_for_status().json()
+    service.journal.add(Recognised(gesture.name, 1.0, simulated=False, practice=False), gesture.clip)
+    marked = api.post(f"/api/history/{service.journal.last_id}/mistake").raise_for_status().json()
     assert gestures_in(api, clip) == []
     api.delete(f"/api/taught/{marked['id']}/examples/{marked['mistakes'][0]['id']}").raise_for_status()
     assert gestures_in(api, clip) == [gesture]

@@ -1,0 +1,78 @@
+"""Takes each of the recogniser's events to the journal and, unless it is practice, to the mappings."""
+
+import time
+
+from daemon.config import ConfigStore
+from daemon.mqtt.session import BrokerSession
+from daemon.runtime.journal import Ignored, Journal, Recognised, Slept, Woke
+from pipelines.core.events import Event, Gesture, Held, PassedOver, Sleep, Wake
+
+REASONS = {
+    "asleep": "It was asleep. Hold up the waking pose first.",
+    "unsure": "It was not sure enough. Make the gesture larger and clearer, or raise the sensitivity.",
+    "return_stroke": "It looked like the hand coming back from the gesture before.",
+    "mistake": "It looked like something that you marked as a mistake.",
+    "too_dark": "It is too dark to see a hand well.",
+    "too_far": "The hand is too small in the picture. Come closer, or move the camera.",
+    "switched_off": "Gesture control is switched off.",
+}
+QUIET = 2.0  # seconds in which the same gesture, passed over for the same reason, is listed once
+PRACTICE_LEASE = 10.0  # seconds that practice lasts unless it is asked for again
+
+
+class EventRouter:
+    def __init__(self, store: ConfigStore, journal: Journal, broker: BrokerSession) -> None:
+        self._store, self._journal, self._broker = store, journal, broker
+        self._last_passed_over: tuple[str, str | None, float] = ("", None, 0.0)
+        self._practice_ends = self._hush_ends = 0.0
+        self._simulation_ends: float | None = None
+
+    @property
+    def practising(self) -> bool:
+        return time.monotonic() < max(self._practice_ends, self._hush_ends)
+
+    def practise(self, on: bool) -> None:
+        """While practising, gestures are shown and nothing is sent. It lapses, so a closed page cannot leave it on."""
+        self._practice_ends = time.monotonic() + PRACTICE_LEASE if on else 0.0
+
+    def hush(self, seconds: float) -> None:
+        """Send nothing for a while, as in practice, whoever starts or ends that meanwhile."""
+        self._hush_ends = time.monotonic() + seconds
+
+    def route(self, event: Event) -> None:
+        match event:
+            case Gesture():
+                self._gesture(event, simulated=False)
+            case Held() if self._store.config.enabled and not self.practising:
+                self._broker.held(event.name, time.monotonic() - event.t)
+            case PassedOver():
+                self._pass_over(event.reason, event.name, event.confidence)
+            case Wake():
+                self._journal.add(Woke(self._store.config.wake.gesture))
+            case Sleep():
+                self._journal.add(Slept())
+                self._broker.sleep()
+
+    def simulate(self, gesture: str) -> None:
+        self._simulation_ends = time.monotonic() + self._store.config.wake.stay_awake
+        self._gesture(Gesture(time.monotonic(), gesture, 1.0), simulated=True)
+
+    def tick(self, awake: bool) -> None:
+        if self._simulation_ends and time.monotonic() > self._simulation_ends:
+            self._simulation_ends = None
+            if not awake:  # else a simulated selection would outlast any sleep
+                self._broker.sleep()
+
+    def _gesture(self, gesture: Gesture, simulated: bool) -> None:
+        practice, confidence = self.practising, round(float(gesture.confidence), 3)
+        self._journal.add(Recognised(gesture.name, confidence, simulated, practice), gesture.clip)
+        if not self._store.config.enabled:
+            self._pass_over("switched_off", gesture.name, confidence)
+        elif not practice:
+            self._broker.gesture(gesture.name, confidence, time.monotonic() - gesture.t)
+
+    def _pass_over(self, reason: str, gesture: str | None, confidence: float) -> None:
+        now = time.monotonic()
+        if (reason, gesture) != self._last_passed_over[:2] or now - self._last_passed_over[2] > QUIET:
+            self._last_passed_over = reason, gesture, now
+            self._journal.add(Ignored(gesture, round(float(confidence), 3), reason, REASONS.get(reason, reason)))
