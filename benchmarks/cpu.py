@@ -14,6 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 
 from benchmarks.living_room import FPS, SIZE, Webcam, ask_stock, data_parser, video_pictures
 from pipelines.core.sighting import Picture
@@ -70,8 +71,13 @@ def cpu_seconds(pid: int) -> float:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in Path(f"/proc/{pid}/task").iterdir()) / 1e9
 
 
-def megabytes(pid: int, field: str) -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
+def memory(*statuses: str) -> str:
+    """Two columns, in MB, summed over processes' /proc/PID/status: resident with its peak, and anonymous."""
+    resident, peak, anonymous = (
+        sum(int(status.partition(f"{field}:")[2].split()[0]) for status in statuses) * 1024 / 1e6
+        for field in ("VmRSS", "VmHWM", "RssAnon")
+    )
+    return f"{resident:.0f} ({peak:.0f}) | {anonymous:.0f}"
 
 
 def measure(folder: Path, broker_port: int, video: Path, wake: bool) -> tuple[float, str]:
@@ -85,8 +91,9 @@ def measure(folder: Path, broker_port: int, video: Path, wake: bool) -> tuple[fl
         cpu = cpu_seconds(pid)
         time.sleep(SECONDS)
         cpu = (cpu_seconds(pid) - cpu) / SECONDS * 1000
-        memory = f"{megabytes(pid, 'VmRSS'):.0f} ({megabytes(pid, 'VmHWM'):.0f})"
-        return cpu, f"{memory} | {start:.1f} | {len(daemon.history('gesture'))}"
+        family = [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
+        held = memory(*(Path(f"/proc/{each}/status").read_text() for each in family))
+        return cpu, f"{held} | {start:.1f} | {len(daemon.history('gesture'))}"
     finally:
         daemon.kill()
 
@@ -96,7 +103,10 @@ def main() -> None:
     parser.add_argument("--mediapipe", type=Path, required=True, help="A Python that has mediapipe 0.10.21.")
     arguments = parser.parse_args()
     webcam = Webcam(arguments.data)
-    print("| Footage | Stock, ms/s | handcue, ms/s | Times less | Stock, MB | MB (peak) | Start, s | Gestures |")
+    print(
+        "| Footage | Stock, ms/s | handcue, ms/s | Times less | Stock, resident MB (peak) | Stock, anonymous MB "
+        "| handcue, resident MB (peak) | handcue, anonymous MB | Start, s | Gestures |"
+    )
     with tempfile.TemporaryDirectory() as scratch, Mosquitto(Path(scratch) / "broker") as broker:
         folder, video = Path(scratch) / "daemon", Path(scratch) / "camera.avi"
         for each in footage(arguments.data, webcam.room):
@@ -104,8 +114,8 @@ def main() -> None:
             stock = ask_stock(arguments.mediapipe, "video", video)
             theirs = stock["cpu"] / stock["frames"] * FPS * 1000
             ours, rest = measure(folder, broker.port, video, each.wake)
-            ratio, memory = theirs / ours, stock["memory"] / 1e6
-            print(f"| {each.name} | {theirs:.0f} | {ours:.1f} | {ratio:.1f} | {memory:.0f} | {rest} |", flush=True)
+            ratio, held = theirs / ours, memory(stock["status"])
+            print(f"| {each.name} | {theirs:.0f} | {ours:.1f} | {ratio:.1f} | {held} | {rest} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """The mediapipe package as a peer. It runs in an environment of its own, so it imports nothing from handcue.
 
-PYTHON benchmarks/stock_mediapipe.py video FILE       CPU seconds and memory, for one hand on each frame of an MJPEG AVI
+PYTHON benchmarks/stock_mediapipe.py video FILE       CPU seconds and /proc status, for one hand on each frame of an AVI
 PYTHON benchmarks/stock_mediapipe.py photos FILE...   each photo's landmarks, in pixels
 """
 
 import json
-import resource
 import sys
 import time
+from pathlib import Path
 
 import cv2
 from mediapipe.python.solutions.hands import Hands
@@ -21,7 +21,7 @@ def video(path: str) -> object:
             hands.process(cv2.cvtColor(cv2.imdecode(packet, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB))
             frames += 1
         seconds = time.process_time() - started
-    return {"frames": frames, "cpu": seconds, "memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024}
+        return {"frames": frames, "cpu": seconds, "status": Path("/proc/self/status").read_text()}
 
 
 def photos(*paths: str) -> object:

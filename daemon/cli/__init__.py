@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from daemon.errors import UserError
-from daemon.system.stderr import silence_libraries
+from daemon.system.stderr import filter_native_errors
 from pipelines.core.errors import InputError
 
 # The summaries stand here so that a start imports one command, and `--help` none.
@@ -69,7 +69,7 @@ def main() -> None:
         os.environ.setdefault(name, value)
     chosen = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
     if chosen in WATCH_A_CAMERA:
-        silence_libraries()
+        filter_native_errors()
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s")
     try:
         _app(chosen)(prog_name="handcue")

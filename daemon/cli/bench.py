@@ -48,17 +48,18 @@ def command(config: OptionalConfigFile = None, as_json: Json = False) -> None:
     rate = 1 / _look_time(loop, jpegs)
     stages = {name: _milliseconds(work) for name, work in _stages(loop, clip, jpegs)}
     release_free_memory()
-    memory = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
+    resident, shared = map(int, Path("/proc/self/statm").read_text().split()[1:3])
+    memory, anonymous = (round(pages * resource.getpagesize() / 1e6) for pages in (resident, resident - shared))
     machine, (landmarks, threads) = f"{platform.machine()}, {os.cpu_count()} cores", loop.pace.profile
     if as_json:
         report = {"machine": machine, "landmark_model": landmarks, "threads": threads, "stages_ms": stages}
-        print(json.dumps(report | {"looks_per_second": round(rate, 1), "memory_mb": round(memory)}))
+        print(json.dumps(report | {"looks_per_second": round(rate, 1), "memory_mb": memory, "anonymous_mb": anonymous}))
         return
     print(f"{machine}: the {landmarks} landmark model, on {threads} thread{'s' * (threads > 1)}\n")
     for name, milliseconds in stages.items():
         print(f"{name:32}{milliseconds:8.2f} ms")
     print(f"\nIt can follow a moving hand {rate:.0f} times a second; quick gestures need {AWAKE_RATE:.0f}.")
-    print(f"Memory, without the web server: {memory:.0f} MB")
+    print(f"Memory, without the web server: {memory} MB resident, of which {anonymous} MB is anonymous")
 
 
 def _photograph(sighting: Sighting) -> bytes:
