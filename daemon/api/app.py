@@ -29,7 +29,8 @@ from daemon.api.common import Refusal
 from daemon.api.guard import Guard
 from daemon.api.versions import StaleEditError, VersionMiddleware
 from daemon.config import ConfigError
-from daemon.config.problems import explain, refusal
+from daemon.config.problems import refusal
+from daemon.config.shapes import explain
 from daemon.config.store import ConflictError
 from daemon.errors import UserError
 from daemon.gestures.library import NotFoundError

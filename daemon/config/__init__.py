@@ -2,7 +2,7 @@
 
 from daemon.config.loading import load_config
 from daemon.config.models import Config
+from daemon.config.problems import ConfigError
 from daemon.config.store import ConfigStore
-from daemon.config.tree import ConfigError
 
 __all__ = ["Config", "ConfigError", "ConfigStore", "load_config"]

@@ -10,18 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from yaml import MappingNode, Node
 
 from daemon.config.models import VERSION, Config
-from daemon.config.problems import explain, refusal
-from daemon.config.reading import Data, KeyPath, Reader, folded
+from daemon.config.problems import ConfigError, KeyPath, refusal
+from daemon.config.reading import Data, NodeReader
 from daemon.config.references import resolved
-from daemon.config.tree import MAX_CONFIG_BYTES, ConfigError, Node, parse
+from daemon.config.shapes import explain, shape_of
+from daemon.config.syntax import MAX_CONFIG_BYTES, line_of, parse
+from daemon.spelling import folded
 
 
 @dataclass(frozen=True)
 class Document:
     text: str  # with line feeds alone, and one at the end
-    root: Node
+    root: Node | None
     data: Data  # what the file itself says
     overrides: dict[KeyPath, Any]
     config: Config  # with the overrides and the defaults
@@ -65,12 +68,12 @@ def decoded(raw: bytes) -> str:
     return text if text.endswith("\n") or not text else f"{text}\n"
 
 
-def read_data(text: str) -> tuple[Node, Data, Reader]:
-    root, reader = parse(text), Reader(Config)
-    for key, value in root.pairs or ():  # first, as a newer file's keys may all be unknown
-        version = value.text or ""
-        if folded(key.text or "") == "version" and version[:9].isdecimal() and int(version[:9]) > VERSION:
-            raise ConfigError(f"{key.where}: config version {version[:9]} is newer than this handcue's ({VERSION})")
+def read_data(text: str) -> tuple[Node | None, Data, NodeReader]:
+    root, reader = parse(text), NodeReader(shape_of(Config))
+    for key, value in root.value if isinstance(root, MappingNode) else ():  # first: a newer file has unknown keys
+        version = value.value[:9] if key.value in ("version", "Version", "VERSION") else ""
+        if isinstance(version, str) and version.isdecimal() and int(version) > VERSION:
+            raise ConfigError(f"{line_of(key)}: config version {version} is newer than this handcue's ({VERSION})")
     return root, reader.document(root), reader
 
 

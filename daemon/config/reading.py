@@ -1,172 +1,103 @@
-"""Turning the tree into data. The model's types decide what a value means, so `password: 007` stays "007"."""
+"""Turning nodes into data. The model's types decide what a value means, so `password: 007` stays "007"."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, is_dataclass
-from functools import cache
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any
 
-from pydantic import BaseModel, JsonValue
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from daemon.config.tree import ConfigError, Node, parse
-from devices.errors import nearest
+from daemon.config.problems import ConfigError, KeyPath, dotted
+from daemon.config.shapes import Shape, unknown_key
+from daemon.config.syntax import NULL, TEXT, line_of, parse
+from daemon.spelling import folded
 
 Data = dict[str, Any]
-KeyPath = tuple[str | int, ...]
 
 PREFIX = "HANDCUE_"
-_SECRETS = ("password", "token", "source")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,18})(\.[0-9]+(e[-+][0-9]+)?)?")  # a leading zero makes it text
 
 
-def folded(word: str) -> str:
-    """A name without the differences that people do not mean: case, spaces and hyphens."""
-    return re.sub(r"[\s-]+", "_", word.strip().casefold())
+class NodeReader:
+    """Notes in `places` where each value came from, and respells the nodes' keys to match the data."""
 
-
-def dotted(path: KeyPath) -> str:
-    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
-
-
-@dataclass
-class Shape:
-    """What may stand at one place of the config. A union has the forms of all its members."""
-
-    fields: dict[str, tuple[Any, ...]] = field(default_factory=dict)
-    values: tuple[Any, ...] = ()  # of a mapping whose keys the user chooses
-    items: tuple[Any, ...] = ()
-    choices: dict[str, Any] = field(default_factory=dict)
-    scalars: set[Any] = field(default_factory=set)
-
-
-@cache
-def shape_of(*annotations: Any) -> Shape:
-    shape = Shape()
-    pending = list(annotations)
-    while pending:
-        annotation = pending.pop()
-        origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
-        if annotation in (Any, JsonValue):
-            shape.scalars.add(Any)
-            shape.values = shape.items = (Any,)
-        elif origin is Annotated:
-            pending.append(arguments[0])
-        elif origin in (Union, UnionType):
-            pending += arguments
-        elif origin is Literal:
-            shape.choices |= {folded(str(choice)): choice for choice in arguments}
-        elif origin in (dict, Mapping):
-            shape.values += arguments[1:]
-        elif origin in (list, tuple, frozenset):
-            shape.items += tuple(argument for argument in arguments if argument is not ...)
-        elif hints := _fields(origin):
-            shape.fields |= {name: (*shape.fields.get(name, ()), hint) for name, hint in hints.items()}
-        elif annotation is not NoneType:
-            shape.scalars.add(annotation)
-    return shape
-
-
-def _fields(model: Any) -> dict[str, Any]:
-    if isinstance(model, type) and issubclass(model, BaseModel):
-        return {info.alias or name: info.annotation for name, info in model.model_fields.items()}
-    return get_type_hints(model) if is_dataclass(model) else {}
-
-
-class Reader:
-    """Reads trees as one model, noting in `places` where each value came from."""
-
-    def __init__(self, model: type[BaseModel]) -> None:
-        self._shape = shape_of(model)
+    def __init__(self, shape: Shape) -> None:
+        self._shape = shape
         self.places: dict[KeyPath, str] = {}
 
-    def document(self, root: Node) -> Data:
-        """The document's data. The tree's keys are respelled to match it."""
-        if root.empty:
-            return {}
-        if root.pairs is None:
-            raise ConfigError(f"{root.where}: expected lines of the form 'key: value'")
-        return self._mapping(root.pairs, self._shape, ())
+    def document(self, root: Node | None) -> Data:
+        if isinstance(root, MappingNode):
+            return self._mapping(root, self._shape, ())
+        if root:
+            raise ConfigError(f"{line_of(root)}: expected lines of the form 'key: value'")
+        return {}
 
     def overrides(self, environment: Mapping[str, str]) -> dict[KeyPath, Any]:
         """The values of HANDCUE_SECTION__KEY variables. An empty one counts as unset."""
-        found = {}
+        found: dict[KeyPath, Any] = {}
         for variable, text in sorted(environment.items()):
-            names = variable.removeprefix(PREFIX).lower().split("__")
-            if not (text and variable.startswith(PREFIX) and (len(names) > 1 or names[0] in self._shape.fields)):
+            path = tuple(variable.removeprefix(PREFIX).lower().split("__"))
+            if not (text and variable.startswith(PREFIX) and (len(path) > 1 or path[0] in self._shape.fields)):
                 continue
-            shape, path = self._shape, KeyPath()
-            for name in names:
-                name, shape = _entry(Node(variable, text=name), shape, path)
-                path += (name,)
+            for depth, name in enumerate(path):
+                _known(name, self._shape.at(*path[:depth]), path[:depth], variable)
+            shape = self._shape.at(*path)
             try:
-                node = parse(text) if shape.fields or shape.values or shape.items else Node(variable, text=text)
-                found[path] = self._value(node, shape, path)
+                is_yaml = shape.fields or shape.inner or text in ("~", "null", "Null", "NULL")
+                found[path] = self._value(parse(text), shape, path) if is_yaml else _scalar(text, shape)
             except ConfigError as error:
                 raise ConfigError(f"{variable}: {error}") from None
             self.places = {at: where for at, where in self.places.items() if at[: len(path)] != path}
             self.places[path] = variable
         return found
 
-    def _value(self, node: Node, shape: Shape, path: KeyPath) -> Any:
-        if node.pairs is not None:
-            return self._mapping(node.pairs, shape, path)
-        if node.items is None:
-            return _scalar(node, shape)
-        self.places |= {(*path, index): item.where for index, item in enumerate(node.items)}
-        inner = shape_of(*shape.items)
-        return [self._value(item, inner, (*path, index)) for index, item in enumerate(node.items)]
+    def _value(self, node: Node | None, shape: Shape, path: KeyPath) -> Any:
+        if node is None or node.tag == NULL:
+            return None
+        if isinstance(node, MappingNode):
+            return self._mapping(node, shape, path)
+        if isinstance(node, SequenceNode):
+            self.places |= {(*path, index): line_of(item) for index, item in enumerate(node.value)}
+            return [self._value(item, shape.at(0), (*path, index)) for index, item in enumerate(node.value)]
+        return _scalar(node.value, shape, node.tag == TEXT)
 
-    def _mapping(self, pairs: list[tuple[Node, Node]], shape: Shape, path: KeyPath) -> Data:
+    def _mapping(self, node: MappingNode, shape: Shape, path: KeyPath) -> Data:
         data: Data = {}
         seen: dict[str, str] = {}
-        for key, value in pairs:
-            if key.text == "<<":
-                for merged in value.items or [value]:
-                    data = self._mapping(merged.pairs or [], shape, path) | data
+        for key, value in node.value:
+            where = line_of(key)
+            if not isinstance(key, ScalarNode):
+                raise ConfigError(f"{where}: a key must be a plain word; put quotes round a value with brackets")
+            if key.value == "<<":
+                for merged in value.value if isinstance(value, SequenceNode) else [value]:
+                    data = self._mapping(merged, shape, path) | data if isinstance(merged, MappingNode) else data
                 continue
-            if value.empty and next(reversed(seen), "") in _SECRETS and folded(key.text or "") not in shape.fields:
-                raise ConfigError(f"{key.where}: put quotes round a value that has a comma")  # the key is its rest
-            key.text, inner = _entry(key, shape, path)
-            at = (*path, key.text)
-            if key.text in seen:
-                raise ConfigError(f"{key.where}: duplicate key '{dotted(at)}', first given on {seen[key.text]}")
-            seen[key.text] = self.places[at] = key.where
-            if not (value.empty and shape.fields):  # an empty section or value means the default
-                data[key.text] = self._value(value, inner, at)
+            may_be_a_rest = node.flow_style and seen and value.tag == NULL and shape.fields  # of a password, too
+            if may_be_a_rest and folded(re.split("[:=]", key.value)[0]) not in shape.fields:
+                raise ConfigError(f"{where}: put quotes round a value that has a comma")
+            name = key.value = _known(key.value, shape, path, where)
+            if name in seen:
+                raise ConfigError(f"{where}: duplicate key '{dotted((*path, name))}', first given on {seen[name]}")
+            seen[name] = self.places[*path, name] = where
+            if value.tag != NULL or not shape.fields:  # an empty section or value means the default
+                data[name] = self._value(value, shape.at(name), (*path, name))
         return data
 
 
-def _entry(key: Node, shape: Shape, path: KeyPath) -> tuple[str, Shape]:
-    if key.text is None:
-        raise ConfigError(f"{key.where}: a key must be a plain word; put quotes round a value with brackets")
-    if (name := folded(key.text)) in shape.fields:
-        return name, shape_of(*shape.fields[name])
-    if shape.values or not shape.fields:
-        return key.text, shape_of(*shape.values)
-    raise ConfigError(f"{key.where}: {unknown_key(key.text, shape, path)}")
+def _known(key: str, shape: Shape, path: KeyPath, where: str) -> str:
+    if not shape.fields:
+        return key
+    if (name := folded(key)) in shape.fields:
+        return name
+    raise ConfigError(f"{where}: {unknown_key(key, shape, path)}")
 
 
-def unknown_key(key: str, shape: Shape, path: KeyPath) -> str:
-    name = re.split(r"[:=\s]", key, maxsplit=1)[0]
-    if name != key and (":" in key or folded(name) in shape.fields):  # what follows the name may be a password
-        return f"write '{name[:60]}: ...', with a colon and a space"
-    homes = [section for section, inner in shape.fields.items() if folded(key) in shape_of(*inner).fields]
-    if homes and not path:
-        return f"unknown key '{key}'; indent it under '{homes[0]}'"
-    return f"unknown key '{dotted((*path, key[:60]))}'{nearest(key, shape.fields)}"
-
-
-def _scalar(node: Node, shape: Shape) -> Any:
-    text = node.text or ""
-    if node.empty:
-        return None
+def _scalar(text: str, shape: Shape, is_text: bool = False) -> Any:
     if shape.choices and folded(text) in shape.choices:
         return shape.choices[folded(text)]
     if bool in shape.scalars and text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
-    if node.quoted:
+    if is_text:
         return text
     if Any in shape.scalars and text.lower() in ("true", "false"):  # in a payload, ON and OFF are words
         return text.lower() == "true"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from daemon.config.models import Config, StoredMapping
 from daemon.config.problems import Problem
-from daemon.config.reading import folded
 from daemon.gestures.index import read_index
 from daemon.gestures.known import known_gestures
+from daemon.spelling import folded
 from devices.errors import MappingError, nearest
 from devices.rules import check_mappings
 from pipelines.core.errors import InputError

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from daemon.cameras.settings import CameraSettings
 from daemon.config.loading import Document, read_data
 from daemon.config.models import VERSION, HttpSettings
-from daemon.config.reading import PREFIX, Data, KeyPath, dotted
+from daemon.config.problems import ConfigError, KeyPath, dotted
+from daemon.config.reading import PREFIX, Data
 from daemon.config.secrets import MASK, masked
-from daemon.config.tree import ConfigError
 
 # Paths of files, and everything that guards the API itself.
 FILE_ONLY: tuple[tuple[str, str], ...] = (

@@ -3,6 +3,7 @@
 import copy
 import logging
 import os
+import re
 import stat
 import threading
 import time
@@ -15,11 +16,12 @@ from pathlib import Path
 from daemon.config.history import ConfigHistory
 from daemon.config.loading import Document, decoded, load, naming, read_bytes
 from daemon.config.models import VERSION, Config
+from daemon.config.problems import ConfigError
 from daemon.config.reading import Data
 from daemon.config.remote import vet_edit
 from daemon.config.rewriting import rendered, rewritten
 from daemon.config.secrets import holds_secrets
-from daemon.config.tree import MAX_CONFIG_BYTES, MAX_VALUES, ConfigError
+from daemon.config.syntax import MAX_CONFIG_BYTES, MAX_VALUES
 from daemon.errors import UserError
 from daemon.system.files import FileChangedError, open_for_writing, stamp, write_atomically
 
@@ -199,7 +201,7 @@ class ConfigStore:
             try:  # written out alone, the data shows whether the edit or the file's layout is at fault
                 wanted = self.load(rendered(data).encode(), vet)
             except ConfigError as error:
-                raise error.without_lines() from None
+                raise ConfigError(re.sub(r"(?m)^line \d+: ", "", str(error)), error.problems) from None
             if document is None or document.data != wanted.data:
                 raise ConflictError(f"this part of {self.path.name} is laid out in a way that needs editing by hand")
         return raw, document

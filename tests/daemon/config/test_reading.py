@@ -47,6 +47,8 @@ def without_ids(config):
         CLEAN.replace("true", "Yes").replace("1884", '"1884"'),
         CLEAN.replace("true", "'ON'").replace("1884", "01884"),
         CLEAN.replace("tv: {type: tv,", "tv: {<<: &kind {type: tv},"),
+        CLEAN.replace("\n", "\t# a note\n"),
+        CLEAN.replace("name: ", "name: &again ").replace("source: ", "source: &again "),
         "".join(f"  {line}  # a note\n" for line in CLEAN.splitlines()),
     ],
 )
@@ -142,7 +144,7 @@ def test_a_password_split_by_its_comma_is_refused_without_being_repeated(read):
         ("name: " + "[" * 100_000, "nested deeper|nesting depth"),
         ("a: &a0 [x]\n" + "".join(f"a: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)), "more than the limit"),
         ("a: &a0 [x]\n" + "".join(f"a: &a{n + 1} [*a{n}]\n" for n in range(500)), "nested deeper"),
-        ("name: &a [*a]", "no such anchor"),
+        ("name: &a [*a]", "nested deeper"),
         ("name: Küche".encode("cp1252"), "line 1: not UTF-8"),
         ("name: a\0", "control character"),
     ],

@@ -64,7 +64,8 @@ def test_an_edit_changes_only_its_own_lines(path):
     store.edit(lambda data, _: data["mqtt"].update(port=1884))
     store.edit(lambda data, _: data["mappings"][1].update(gesture="ok"))
     added = "volume_down\n- {gesture: fist, device: tv, command: mute}\n"
-    assert path.read_text() == TEXT.replace("volume_down\n", added).replace("1883", "1884").replace("thumb_down", "ok")
+    edited = TEXT.replace("volume_down\n", added).replace("'broker', port: 1883", "broker, port: 1884")
+    assert path.read_text() == edited.replace("thumb_down", "ok")
     assert load_config(path) == store.config
 
 
