@@ -64,9 +64,9 @@ def create_app(service: Service, token: Callable[[], str], routers: Sequence[API
     app.state.streams, app.state.tally = set(), metrics.EventCounts(service.journal)
     for router in (*ROUTERS, *routers):
         app.include_router(router)
-    if PAGE.is_dir():
-        app.add_route("/", lambda _: FileResponse(PAGE / "index.html"), include_in_schema=False)
-        app.mount("/static", StaticFiles(directory=PAGE))
+    app.add_route("/", lambda _: FileResponse(PAGE / "index.html"), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=PAGE))
+    app.mount("/swagger", docs.SWAGGER_FILES)
     for kind in (RequestValidationError, UserError, InputError, DeviceError, OSError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(VersionMiddleware, store=service.store)

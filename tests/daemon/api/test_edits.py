@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -151,8 +153,7 @@ def test_history_says_why_nothing_happened_and_metrics_count_it(api):
     assert 'handcue_gestures_total{gesture="wave"} 1.0' in metrics
 
 
-def test_the_docs_page_lists_every_route_and_loads_nothing(api):
-    page = api.get("/docs").text
-    assert all(path in page for path in api.get("/openapi.json").json()["paths"])
-    assert "src=" not in page
-    assert "<link" not in page
+def test_the_docs_page_loads_everything_from_the_daemon(api):
+    links = re.findall(r'(?:src|href)="([^"]+)"', api.get("/docs").text)
+    assert len(links) == 3
+    assert all("//" not in link and api.get(f"/{link}").is_success for link in links)
