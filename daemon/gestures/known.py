@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from daemon.gestures.index import index_path, read_index
 from daemon.system.files import Stamp, stamp
-from pipelines.core.vocabulary import MOTIONS, NONE, POSES
-
-if TYPE_CHECKING:
-    from pipelines.classifiers.kath.model import KathModel
-    from pipelines.spotting.recogniser import PoseReader
+from pipelines.core.vocabulary import MOTIONS, POSES
+from pipelines.files.models import model_labels
 
 
 @dataclass(frozen=True)
@@ -26,8 +23,8 @@ def known_gestures(model: Path | None, folder: Path) -> dict[str, GestureInfo]:
     """`model` is the config's `recognition.model`, and `folder` the config's."""
     known = {name: GestureInfo(name, "motion", how, False) for name, how in MOTIONS.items()}
     known |= {name: GestureInfo(name, "pose", how, True) for name, how in POSES.items()}
-    if trained := trained_model(model, folder):
-        labels = (label for label in trained.labels if label != NONE and label not in known)
+    if model:
+        labels = (label for label in _labels(folder / model, stamp(folder / model)) if label not in known)
         known |= {label: GestureInfo(label, "trained", "A label of your trained model", True) for label in labels}
     for entry in read_index(folder).gestures:
         if entry.examples and entry.name not in known:
@@ -40,12 +37,6 @@ def gesture_files(model: Path | None, folder: Path) -> list[Stamp | None]:
     return [stamp(index_path(folder)), stamp(folder / model) if model else None]
 
 
-def trained_model(model: Path | None, folder: Path) -> "KathModel | PoseReader | None":
-    return _loaded(folder / model, stamp(folder / model)) if model else None
-
-
 @lru_cache(maxsize=1)
-def _loaded(path: Path, _: Stamp | None) -> "KathModel | PoseReader":
-    from pipelines.files.models import load_model
-
-    return load_model(path)
+def _labels(path: Path, _: Stamp | None) -> list[str]:
+    return model_labels(path)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from daemon.config import Config
 from daemon.gestures.index import read_index
-from daemon.gestures.known import trained_model
 from daemon.gestures.learning import taught_model
 from devices.rules import gestures_used
 from pipelines.classifiers.kath.model import KathModel
+from pipelines.files.models import load_model
 from pipelines.loop import Loop
 from pipelines.spotting.recogniser import PoseReader, Recogniser, RecogniserSettings
 from pipelines.tracking.settings import TrackingSettings
@@ -22,7 +22,7 @@ class Models:
 
 
 def load_models(config: Config, folder: Path, *, taught: bool = True) -> Models:
-    trained = trained_model(config.recognition.model, folder)
+    trained = load_model(folder / config.recognition.model) if config.recognition.model else None
     kath, poses = (trained, None) if isinstance(trained, KathModel) else (KathModel.shipped(), trained)
     return Models(taught_model(kath, folder) if taught and read_index(folder).gestures else kath, poses)
 

@@ -36,8 +36,8 @@ def save_arrays(path: Path, method: str, arrays: Mapping[str, NDArray[Any]]) -> 
         raise InputError(f"Cannot write the model {path}: {error.strerror}") from error
 
 
-def load_arrays(path: Path) -> tuple[str, Arrays]:
-    """The method's name and its arrays."""
+def load_arrays(path: Path, ending: tuple[str, ...] = ("",)) -> tuple[str, Arrays]:
+    """The method's name and its arrays, or only those whose names have such an `ending`."""
     unusable = InputError(f"{path} is not a handcue model, or is damaged. `handcue train` makes one")
     try:
         with zipfile.ZipFile(path) as archive:
@@ -47,6 +47,7 @@ def load_arrays(path: Path) -> tuple[str, Arrays]:
             arrays = {
                 member.filename.removesuffix(".npy"): np.lib.format.read_array(archive.open(member))
                 for member in members
+                if member.filename.removesuffix(".npy").endswith((_VERSION_KEY, _METHOD_KEY, *ending))
             }
         version, method = int(arrays.pop(_VERSION_KEY)), str(arrays.pop(_METHOD_KEY))
     except OSError as error:

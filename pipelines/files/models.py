@@ -5,8 +5,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from pipelines.core.arrays import load_arrays, save_arrays
+from pipelines.core.arrays import Arrays, load_arrays, save_arrays
 from pipelines.core.errors import InputError
+from pipelines.core.vocabulary import NONE
 
 if TYPE_CHECKING:
     from pipelines.classifiers.kath.model import KathModel
@@ -33,10 +34,21 @@ def model_class(method: str) -> type[Model]:
     return found
 
 
-def load_model(path: Path) -> Model:
-    method, arrays = load_arrays(path)
+def _read(path: Path, ending: tuple[str, ...] = ("",)) -> tuple[str, Arrays]:
+    method, arrays = load_arrays(path, ending)
     if method not in METHODS:
         raise InputError(f"{path} is a model of the method {method[:40]!r}, which this handcue lacks. Upgrade it")
+    return method, arrays
+
+
+def model_labels(path: Path) -> list[str]:
+    """What a model answers with, read without its weights or its code."""
+    arrays = _read(path, ("labels", "classes"))[1]
+    return sorted({str(label) for labels in arrays.values() for label in labels.flat} - {NONE})
+
+
+def load_model(path: Path) -> Model:
+    method, arrays = _read(path)
     try:
         return model_class(method).from_arrays(arrays)
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
