@@ -43,10 +43,13 @@ def tracking_settings(config: Config, folder: Path) -> TrackingSettings:
     return config.tracking.model_copy(update={"models": models and str(folder / models)})
 
 
+def build_recogniser(config: Config, models: Models) -> Recogniser:
+    return Recogniser(recogniser_settings(config), models.kath, models.poses)
+
+
 def build_loop(
     config: Config, folder: Path, models: Models | None = None, timer: Callable[[], float] | None = None
 ) -> Loop:
     """A loop in a fresh state. With a `timer` it fits itself to the machine; without, it is deterministic."""
-    models = models or load_models(config, folder)
-    recogniser = Recogniser(recogniser_settings(config), models.kath, models.poses)
+    recogniser = build_recogniser(config, models or load_models(config, folder))
     return Loop(recogniser, tracking_settings(config, folder), timer)

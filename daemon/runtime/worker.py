@@ -13,7 +13,7 @@ from pathlib import Path
 from daemon.cameras.camera import Camera
 from daemon.cameras.feed import Feed
 from daemon.config import Config
-from daemon.runtime.recognition import Models, build_loop, recogniser_settings
+from daemon.runtime.recognition import Models, build_loop, build_recogniser, recogniser_settings
 from daemon.runtime.snapshot import LoopTotals, Snapshot
 from daemon.system.memory import release_free_memory
 from daemon.system.systemd import Notifier
@@ -24,7 +24,7 @@ from pipelines.core.sighting import Sighting
 from pipelines.loop import Loop, Outcome
 
 WAIT = 0.2  # seconds for a frame, before looking at the config and feeding the watchdog
-GAP = 1.5  # seconds without frames after which it sleeps, and a stroke in progress is forgotten
+GAP = 1.5  # seconds between frames, or from a frame to its events, after which it sleeps and forgets what was begun
 VIEWED = 2.0  # seconds after a request for the picture in which somebody is taken to be watching
 RETRY = 2.0  # seconds after the loop has failed
 
@@ -58,12 +58,20 @@ class FrameWorker(threading.Thread):
         self.snapshot = Snapshot(self._camera.status)
         self._loop: Loop | None = None
         self._recording: list[Sighting] | None = None
-        self._viewed = -math.inf
+        self._viewed = self._used = self._last_t = -math.inf
         self._stopping = threading.Event()
 
     def viewed(self) -> None:
         """Somebody is watching the picture, so the snapshot should have every frame for a while."""
         self._viewed = time.monotonic()
+
+    def keep_awake(self) -> None:
+        """If it is awake, count this moment as use."""
+        self._used = time.monotonic()
+
+    @property
+    def is_recording(self) -> bool:
+        return self._recording is not None
 
     @contextmanager
     def recording(self) -> Iterator[list[Sighting]]:
@@ -107,7 +115,7 @@ class FrameWorker(threading.Thread):
     def _nap(self) -> None:
         """In an empty room, being woken for every frame costs as much as the looks do."""
         now = time.monotonic()
-        attentive = self.snapshot.awake or self._obeyed.always_awake or self._recording is not None
+        attentive = self.snapshot.awake or self._obeyed.always_awake or self.is_recording
         if self._loop and not attentive and now - self._viewed > VIEWED:
             self._stopping.wait(min(self._loop.due - now, WAIT))
 
@@ -132,9 +140,16 @@ class FrameWorker(threading.Thread):
             gc.collect()  # the networks of the loop before go first, or both sets would be held at once
             release_free_memory()
             self._loop = build_loop(self._obeyed.config, self._folder, self._obeyed.models, time.perf_counter)
+        elif item.t - self._last_t > GAP:
+            self._interrupt(self._loop)
+        self._last_t = item.t
+        self._loop.recogniser.keep_awake(self._used)
         began, recording = time.perf_counter(), self._recording
         self._loop.follow_all = recording is not None
         outcome = self._loop.step(item)
+        if time.monotonic() - item.t > GAP:
+            self._interrupt(self._loop)
+            outcome = replace(outcome, events=())
         self._publish(self._loop, item, outcome, time.perf_counter() - began)
         self._camera.set_awake(self._loop.recogniser.attention.awake or self._loop.follow_all)
         for event in outcome.events:
@@ -157,10 +172,18 @@ class FrameWorker(threading.Thread):
             wake_progress=loop.recogniser.wake_progress,
         )
 
+    def _interrupt(self, loop: Loop) -> None:
+        """Nobody knows what the hand did during a stall, and whoever made a gesture before it has given up."""
+        loop.recogniser = build_recogniser(self._obeyed.config, self._obeyed.models)
+        self._sleep(replace(self.snapshot, awake=False))
+
     def _forget(self, problem: str | None = None) -> None:
         """Start afresh at the next frame, so that nothing seen before a break can fire after it."""
-        before, self._loop = self.snapshot, None
-        self.snapshot = Snapshot(self._camera.status, before.totals, problem, before.finished)
+        self._loop = None
+        self._sleep(Snapshot(self._camera.status, self.snapshot.totals, problem, self.snapshot.finished))
+
+    def _sleep(self, snapshot: Snapshot) -> None:
+        was_awake, self.snapshot = self.snapshot.awake, snapshot
         self._camera.set_awake(False)
-        if before.awake:
+        if was_awake:
             self._on_event(Sleep(time.monotonic()))

@@ -101,6 +101,11 @@ class Recogniser:
     def wake_progress(self) -> float:
         return self._commander.wake_progress if self.settings.wake else 1.0
 
+    def keep_awake(self, t: float) -> None:
+        """The idle time before it sleeps runs from then, at the earliest."""
+        if self._turn:
+            self._turn.used = max(self._turn.used, t)
+
     def step(self, sighting: Sighting, picture: Callable[[], Picture] | None = None) -> list[Event]:
         if sighting.t <= self._t:
             return []

@@ -50,6 +50,7 @@ def test_a_gesture_before_the_camera_is_published_streamed_and_kept_in_the_histo
                 if event["event"] == "command" and any(each["event"] == "wake" for each in seen):
                     break
         command = listener.wait(COMMANDS).json
+        assert daemon.history("wake")[0]["gesture"] == "palm"  # by which the page knows it, in practice
         assert (command["action"], command["entity_id"]) == ("media_player.volume_up", "media_player.tv")
         assert abs(command["ts"] - time.time()) < 30
         assert listener.wait(f"{BASE}/gesture").json["gesture"] == "thumb_up"
