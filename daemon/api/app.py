@@ -33,13 +33,14 @@ from daemon.config.problems import refusal
 from daemon.config.shapes import explain
 from daemon.config.store import ConflictError
 from daemon.errors import UserError
+from daemon.gestures.archive import NameClashError
 from daemon.gestures.library import NotFoundError
 from daemon.mqtt.session import VERSION
 from daemon.runtime.service import Service
 from devices.errors import DeviceError
 from pipelines.core.errors import InputError
 
-_CODES: dict[type[Exception], int] = {ConflictError: 409, NotFoundError: 404, StaleEditError: 412}
+_CODES: dict[type[Exception], int] = {ConflictError: 409, NameClashError: 409, NotFoundError: 404, StaleEditError: 412}
 PAGE = Path(__file__).parents[1] / "web"
 _TOPICS = status, mappings, guide, teaching, devices, settings, earlier, events, live, session, metrics, diagnostics
 ROUTERS = [module.router for module in (*_TOPICS, docs)]

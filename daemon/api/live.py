@@ -1,10 +1,10 @@
 """What the camera sees now, and practising in front of it."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
 import cv2
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 
 from daemon.api.common import TheService, answers
 from daemon.cameras.usb import FoundCamera, list_cameras
@@ -15,6 +15,8 @@ PICTURE_SIDE = 960  # px, at most
 JPEG_QUALITY = 75
 
 router = APIRouter(prefix="/api", tags=["Camera"])
+
+Holder = Annotated[str, Query(max_length=64, description="Any text that tells this page or script from others.")]
 
 
 def skeleton(service: Service, snapshot: Snapshot) -> dict[str, Any]:
@@ -58,12 +60,12 @@ def picture(service: TheService) -> Response:
 
 
 @router.put("/practice", status_code=204)
-async def start_practice(service: TheService) -> None:
+async def start_practice(service: TheService, holder: Holder = "") -> None:
     """Show gestures and send nothing, for the next 10 s. Repeat the request to go on practising."""
-    service.router.practise(True)
+    service.router.practice.hold(holder)
 
 
 @router.delete("/practice", status_code=204)
-async def end_practice(service: TheService) -> None:
-    """End practice at once."""
-    service.router.practise(False)
+async def end_practice(service: TheService, holder: Holder = "") -> None:
+    """End this holder's practice at once. It goes on while another holds it, or an example is being recorded."""
+    service.router.practice.release(holder)

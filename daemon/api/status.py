@@ -69,7 +69,7 @@ def status_of(service: Service) -> Status:
         healthy=health_of(service).healthy,
         enabled=service.config.enabled,
         awake=seen.awake or service.worker.wanted.always_awake,
-        practice=service.router.practising,
+        practice=service.router.practice.on,
         selected=dispatcher.controller.selected,
         fps=round(camera.fps, 1),
         light=seen.light,

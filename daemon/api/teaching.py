@@ -1,11 +1,12 @@
 """Teaching gestures, and marking mistakes."""
 
-import threading
-import time
+import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from daemon.api.common import TheService, answers
@@ -32,7 +33,10 @@ router = APIRouter(prefix="/api", tags=["Teaching"])
 
 _NAME = "A new name, or that of a taught or built-in gesture, which gets one more example."
 _KIND = "Left out, it is told from the examples."
-_camera = threading.Lock()
+_CLASH = (
+    "For a different gesture under a name that is in use: refuse the import with 409, "
+    "merge their examples, or keep both by numbering the new one."
+)
 
 
 class RecordingRequest(BaseModel, extra="forbid"):
@@ -43,6 +47,12 @@ class RecordingRequest(BaseModel, extra="forbid"):
 
 class Renaming(BaseModel, extra="forbid"):
     name: str
+
+
+@dataclass(frozen=True)
+class ImportReport(GestureReport):
+    outcome: archive.ImportOutcome
+    exported_as: str
 
 
 def _library(service: TheService) -> Library:
@@ -62,7 +72,7 @@ def _takes(media_type: str) -> dict[str, Any]:
 
 TheLibrary = Annotated[Library, Depends(_library)]
 RawBody = Annotated[bytes, Depends(_body)]
-Unmap = Annotated[bool, Query(description="Also remove the mappings that use a gesture which is then no more.")]
+Unmap = Annotated[bool, Query(description="Also take a gesture which is then no more out of the mappings.")]
 
 
 def _reports(service: Service, library: Library, entries: Sequence[StoredGesture]) -> list[GestureReport]:
@@ -80,25 +90,32 @@ def list_taught(service: TheService, library: TheLibrary) -> list[GestureReport]
 
 
 @router.post("/taught/record", status_code=201)
-def record_example(service: TheService, library: TheLibrary, take: RecordingRequest) -> GestureReport:
-    """Record one example from the camera, starting now. No command is sent meanwhile."""
+async def record_example(
+    service: TheService, library: TheLibrary, take: RecordingRequest, request: Request
+) -> GestureReport:
+    """Record one example from the camera, starting now. No command is sent meanwhile. Hang up to cancel."""
     library.spelled(take.name)
-    example = pack(_capture(service, take.seconds), "the recording")
-    return _reports(service, library, [library.add(take.name, [example], kind=take.kind)])[0]
+    sightings = await _capture(service, take.seconds, request)
+
+    def save() -> GestureReport:
+        example = pack(sightings, "the recording")
+        return _reports(service, library, [library.add(take.name, [example], kind=take.kind)])[0]
+
+    return await run_in_threadpool(save)
 
 
-def _capture(service: Service, seconds: float) -> list[Sighting]:
+async def _capture(service: Service, seconds: float, request: Request) -> list[Sighting]:
     if not service.config.enabled or service.worker.snapshot.camera.state != "streaming":
         raise HTTPException(409, "the camera gives no picture at the moment")
-    if not _camera.acquire(blocking=False):
+    if service.worker.is_recording:
         raise HTTPException(409, "another example is being recorded")
-    try:
-        service.router.hush(seconds + AFTERMATH)
-        with service.worker.recording() as sightings:
-            time.sleep(seconds)
-    finally:
-        _camera.release()
-    return sightings
+    service.router.practice.hold(object(), seconds + AFTERMATH)  # a holder that no page can release
+    with service.worker.recording() as sightings:
+        try:
+            await asyncio.wait_for(request.receive(), seconds)  # after the body, only the client's hanging up comes
+        except TimeoutError:
+            return sightings
+    raise HTTPException(409, "the recording was cancelled")
 
 
 @router.post("/taught/upload", status_code=201, openapi_extra=_takes("application/octet-stream"))
@@ -123,9 +140,19 @@ def export_taught(library: TheLibrary, only: Annotated[str | None, Query(alias="
 
 
 @router.post("/taught/import", openapi_extra=_takes("application/zip"))
-def import_taught(service: TheService, library: TheLibrary, body: RawBody) -> list[GestureReport]:
-    """Add what an export holds. Nothing is replaced: examples join those of a gesture with the same name."""
-    return _reports(service, library, archive.import_into(library, body))
+def import_taught(
+    service: TheService,
+    library: TheLibrary,
+    body: RawBody,
+    clash: Annotated[archive.OnClash, Query(description=_CLASH)] = "refuse",
+) -> list[ImportReport]:
+    """Add what an export holds. Nothing is replaced, and a gesture that is here already keeps its present name."""
+    imported = archive.import_into(library, body, clash)
+    reports = _reports(service, library, [one.entry for one in imported])
+    return [
+        ImportReport(**vars(report), outcome=one.outcome, exported_as=one.exported_as)
+        for report, one in zip(reports, imported, strict=True)
+    ]
 
 
 @router.get("/taught/{gesture_id}")
@@ -156,11 +183,18 @@ def _remove(service: Service, library: Library, gesture_id: str, clip_id: str | 
         def change(data: Data, config: Config) -> None:
             if config.wake.gesture == name:
                 raise HTTPException(409, f"'{name}' is the wake gesture; choose another first")
-            uses = [at for at, one in enumerate(config.mappings) if name in (one.gesture, one.confirm_with)]
-            if uses and not unmap:
-                raise HTTPException(409, f"'{name}' is used by a mapping; remove that first, or add ?unmap=true")
-            for at in reversed(uses):
-                del in_file(data, config)[at]
+            if name not in gestures_used(config.mappings):
+                return
+            if not unmap:
+                raise HTTPException(409, f"'{name}' is used by a mapping; change that first, or add ?unmap=true")
+            kept = []
+            for entry, mapping in zip(in_file(data, config), config.mappings, strict=True):
+                if mapping.confirm_with == name:  # another gesture's mapping: it stays, and so does its guard
+                    del entry["confirm_with"]
+                    entry["confirm"] = mapping.confirm is not False
+                if mapping.gesture != name:
+                    kept.append(entry)
+            data["mappings"] = kept
 
         service.store.edit(change)
 

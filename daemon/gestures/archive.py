@@ -1,17 +1,45 @@
 """Export and import: a zip of the index and its recordings."""
 
 import io
+import itertools
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
+from daemon.errors import UserError
 from daemon.gestures.clips import Packed, pack, unpack
-from daemon.gestures.index import INDEX, MAX_INDEX_BYTES, MAX_SECONDS, Index, StoredClip, StoredGesture, parse_index
-from daemon.gestures.library import Library
+from daemon.gestures.index import (
+    INDEX,
+    MAX_INDEX_BYTES,
+    MAX_NAME,
+    MAX_SECONDS,
+    Index,
+    StoredClip,
+    StoredGesture,
+    parse_index,
+)
+from daemon.gestures.library import Addition, Library
+from daemon.spelling import folded
 from pipelines.core.errors import InputError
 
 MAX_FILE_BYTES = MAX_INDEX_BYTES  # a stored example takes under 60,000
 MAX_FRAMES = 30 * MAX_SECONDS  # in one archive
+
+OnClash = Literal["refuse", "merge", "keep_both"]
+ImportOutcome = Literal["added", "merged", "unchanged"]
+
+
+class NameClashError(UserError):
+    """An export has a different gesture under a name that is in use."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    entry: StoredGesture
+    outcome: ImportOutcome
+    exported_as: str
 
 
 def exported(library: Library, entries: Sequence[StoredGesture]) -> bytes:
@@ -31,27 +59,61 @@ def exported(library: Library, entries: Sequence[StoredGesture]) -> bytes:
     return data.getvalue()
 
 
-def import_into(library: Library, data: bytes) -> list[StoredGesture]:
-    """Examples join those of a gesture with the same name. A zip of the gestures folder serves too."""
+def import_into(library: Library, data: bytes, on_clash: OnClash = "refuse") -> list[Imported]:
+    """A zip of the gestures folder serves too."""
+    gestures = _read(data, library.labels)
+    before = {entry.name: entry for entry in library.entries}
+    taken = {*library.labels, *before, *(one.name for one, _ in gestures)}
+    additions, clashes = [], []
+    for one, addition in gestures:
+        name = library.spelled(one.name)
+        if name not in library.labels and (same := _already_here(one, addition, before.values())):
+            name = same.name
+        elif name not in library.labels and name in before and on_clash != "merge":
+            clashes.append(f"'{name}'")
+            taken.add(name := _numbered(name, taken))
+        additions.append(addition._replace(name=name, kind=None if name in before else addition.kind))
+    if clashes and on_clash == "refuse":
+        raise NameClashError(
+            f"you already have a different gesture named {', '.join(clashes)}; "
+            "rename yours first, or add ?clash=keep_both or ?clash=merge"
+        )
+    return [
+        Imported(entry, _outcome(before.get(entry.name), entry), one.name)
+        for entry, (one, _) in zip(library.add_all(additions), gestures, strict=True)
+    ]
+
+
+def _already_here(one: StoredGesture, addition: Addition, entries: Iterable[StoredGesture]) -> StoredGesture | None:
+    """A gesture is known by its id or by any of its examples, since its name may have changed."""
+    examples = {clip.id for clip in one.examples} | {packed.clip.id for packed in addition.examples}
+    same = [entry for entry in entries if entry.id == one.id or examples & {clip.id for clip in entry.examples}]
+    return max(same, key=lambda entry: (entry.id == one.id, entry.name == one.name), default=None)
+
+
+def _numbered(name: str, taken: Iterable[str]) -> str:
+    used = set(map(folded, taken))
+    names = (f"{name[: MAX_NAME - 4].rstrip()} {number}" for number in itertools.count(2))
+    return next(name for name in names if folded(name) not in used)
+
+
+def _outcome(old: StoredGesture | None, new: StoredGesture) -> ImportOutcome:
+    return "added" if old is None else "unchanged" if old.clips == new.clips else "merged"
+
+
+def _read(data: bytes, labels: Collection[str]) -> list[tuple[StoredGesture, Addition]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             reader = _Reader(archive)
             index = parse_index(reader.read(INDEX), INDEX)
-            additions = [
-                (
-                    one.name,
-                    reader.clips(one.examples),
-                    reader.clips(one.mistakes),
-                    one.kind if one.kind_chosen else None,
-                )
-                for one in index.gestures
-                if one.examples or (one.mistakes and one.name in library.labels)
-            ]
+            index.check_limits()
+            usable = [one for one in index.gestures if one.examples or (one.mistakes and one.name in labels)]
+            gestures = [(one, reader.addition(one)) for one in usable]
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
         raise InputError("this is not an export of handcue's gestures, or it is damaged") from None
-    if not additions:
+    if not gestures:
         raise InputError("the export holds no gestures")
-    return library.add_all(additions)
+    return gestures
 
 
 class _Reader:
@@ -70,7 +132,11 @@ class _Reader:
         with self._archive.open(info) as member:
             return member.read(MAX_FILE_BYTES)
 
-    def clips(self, clips: Sequence[StoredClip]) -> list[Packed]:
+    def addition(self, one: StoredGesture) -> Addition:
+        kind = one.kind if one.kind_chosen else None
+        return Addition(one.name, self._clips(one.examples), self._clips(one.mistakes), kind)
+
+    def _clips(self, clips: Sequence[StoredClip]) -> list[Packed]:
         packed = []
         for clip in clips:
             sightings = unpack(self.read(clip.file), clip.file)

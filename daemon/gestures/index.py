@@ -4,9 +4,9 @@ import json
 import unicodedata
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from daemon.system.files import Stamp, stamp
 from pipelines.core.errors import InputError
@@ -65,8 +65,8 @@ class Index(BaseModel, frozen=True, extra="forbid"):
     def files(self) -> set[str]:
         return {clip.file for entry in self.gestures for clip in entry.clips}
 
-    @model_validator(mode="after")
-    def _within_limits(self) -> Self:
+    def check_limits(self) -> None:
+        """For additions. A full library must still be readable, and renaming holds one gesture twice for a moment."""
         if len(self.gestures) > MAX_GESTURES:
             raise InputError(f"the limit is {MAX_GESTURES} gestures; delete one first")
         for entry in self.gestures:
@@ -74,7 +74,6 @@ class Index(BaseModel, frozen=True, extra="forbid"):
                 raise InputError(f"'{entry.name}' can have at most {MAX_CLIPS} examples, and as many mistakes")
         if sum(clip.seconds for entry in self.gestures for clip in entry.clips) > MAX_SECONDS:
             raise InputError(f"the limit is {MAX_SECONDS:g} s of examples and mistakes in all; delete some first")
-        return self
 
     def as_bytes(self) -> bytes:
         return self.model_dump_json(indent=1).encode() + b"\n"

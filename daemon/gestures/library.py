@@ -10,17 +10,25 @@ import secrets
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from daemon.errors import UserError
 from daemon.gestures.clips import Packed, unpack
 from daemon.gestures.index import Index, Kind, StoredClip, StoredGesture, clean_name, index_path, read_index
 from daemon.gestures.learning import lesson_of
 from daemon.spelling import folded
-from daemon.system.files import write_atomically
+from daemon.system.files import make_private_folder, write_atomically
 from pipelines.classifiers.taught.gesture import TaughtGesture
 from pipelines.core.errors import InputError
 from pipelines.core.sighting import Sighting
 from pipelines.core.vocabulary import GESTURES
+
+
+class Addition(NamedTuple):
+    name: str
+    examples: Sequence[Packed]
+    mistakes: Sequence[Packed]
+    kind: Kind | None  # if the user chose one
 
 
 class NotFoundError(UserError):
@@ -67,12 +75,10 @@ class Library:
     def add(
         self, name: str, examples: Sequence[Packed] = (), mistakes: Sequence[Packed] = (), kind: Kind | None = None
     ) -> StoredGesture:
-        return self.add_all([(name, examples, mistakes, kind)])[0]
+        return self.add_all([Addition(name, examples, mistakes, kind)])[0]
 
-    def add_all(
-        self, additions: Sequence[tuple[str, Sequence[Packed], Sequence[Packed], Kind | None]]
-    ) -> list[StoredGesture]:
-        """Names with examples, mistakes and a kind if one was chosen. All are added, or none."""
+    def add_all(self, additions: Sequence[Addition]) -> list[StoredGesture]:
+        """All are added, or none."""
         with self._locked():
             entries = {folded(entry.name): entry for entry in self.entries}
             for typed, examples, mistakes, kind in additions:
@@ -80,11 +86,13 @@ class Library:
                 old = entries.get(folded(name)) or StoredGesture(id=secrets.token_hex(8), name=name, kind="motion")
                 clips = {"examples": _merged(old.examples, examples), "mistakes": _merged(old.mistakes, mistakes)}
                 chosen = {"kind": kind, "kind_chosen": True} if kind else {}
-                Index(gestures=(new := old.model_copy(update=clips | chosen),))
+                new = old.model_copy(update=clips | chosen)
+                Index(gestures=(new,)).check_limits()  # before the slow part
                 entries[folded(name)] = self._with_kind(new, lesson_of(self.folder, old), examples) if examples else new
+            Index(gestures=tuple(entries.values())).check_limits()
             packed = [one for _, examples, mistakes, _ in additions for one in (*examples, *mistakes)]
             self._save(list(entries.values()), packed)
-            return [entries[folded(self.spelled(addition[0]))] for addition in additions]
+            return [entries[folded(self.spelled(addition.name))] for addition in additions]
 
     def _with_kind(self, entry: StoredGesture, old: TaughtGesture, examples: Sequence[Packed]) -> StoredGesture:
         if entry.name == self._wake_gesture:
@@ -141,8 +149,7 @@ class Library:
 
     def _save(self, entries: Sequence[StoredGesture], packed: Sequence[Packed] = ()) -> None:
         index, before = Index(gestures=tuple(entries)), read_index(self.config_folder).files
-        if not self.folder.exists():
-            self._make_folder()
+        make_private_folder(self.folder)
         try:
             for one in packed:
                 write_atomically(self.folder / one.clip.file, one.data)
@@ -150,9 +157,3 @@ class Library:
         finally:
             for file in (before | index.files) - read_index(self.config_folder).files:
                 (self.folder / file).unlink(missing_ok=True)
-
-    def _make_folder(self) -> None:
-        self.folder.mkdir(mode=0o700)
-        if os.geteuid() == 0:  # after `sudo handcue teach` the service's own user must still write here
-            owner = self.config_folder.stat()
-            os.chown(self.folder, owner.st_uid, owner.st_gid)

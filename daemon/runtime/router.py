@@ -5,6 +5,7 @@ import time
 from daemon.config import ConfigStore
 from daemon.mqtt.session import BrokerSession
 from daemon.runtime.journal import Ignored, Journal, Recognised, Slept, Woke
+from daemon.runtime.practice import Practice
 from pipelines.core.events import Event, Gesture, Held, PassedOver, Sleep, Wake
 
 REASONS = {
@@ -17,33 +18,20 @@ REASONS = {
     "switched_off": "Gesture control is switched off.",
 }
 QUIET = 2.0  # seconds in which the same gesture, passed over for the same reason, is listed once
-PRACTICE_LEASE = 10.0  # seconds that practice lasts unless it is asked for again
 
 
 class EventRouter:
     def __init__(self, store: ConfigStore, journal: Journal, broker: BrokerSession) -> None:
         self._store, self._journal, self._broker = store, journal, broker
         self._last_passed_over: tuple[str, str | None, float] = ("", None, 0.0)
-        self._practice_ends = self._hush_ends = 0.0
+        self.practice = Practice()
         self._simulation_ends: float | None = None
-
-    @property
-    def practising(self) -> bool:
-        return time.monotonic() < max(self._practice_ends, self._hush_ends)
-
-    def practise(self, on: bool) -> None:
-        """While practising, gestures are shown and nothing is sent. It lapses, so a closed page cannot leave it on."""
-        self._practice_ends = time.monotonic() + PRACTICE_LEASE if on else 0.0
-
-    def hush(self, seconds: float) -> None:
-        """Send nothing for a while, as in practice, whoever starts or ends that meanwhile."""
-        self._hush_ends = time.monotonic() + seconds
 
     def route(self, event: Event) -> None:
         match event:
             case Gesture():
                 self._gesture(event, simulated=False)
-            case Held() if self._store.config.enabled and not self.practising:
+            case Held() if self._store.config.enabled and not self.practice.on:
                 self._broker.held(event.name, time.monotonic() - event.t)
             case PassedOver():
                 self._pass_over(event.reason, event.name, event.confidence)
@@ -64,7 +52,7 @@ class EventRouter:
                 self._broker.sleep()
 
     def _gesture(self, gesture: Gesture, simulated: bool) -> None:
-        practice, confidence = self.practising, round(float(gesture.confidence), 3)
+        practice, confidence = self.practice.on, round(float(gesture.confidence), 3)
         self._journal.add(Recognised(gesture.name, confidence, simulated, practice), gesture.clip)
         if not self._store.config.enabled:
             self._pass_over("switched_off", gesture.name, confidence)

@@ -6,6 +6,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
+import httpx
 import pytest
 
 from daemon.config import load_config
@@ -56,6 +57,18 @@ def test_recording_from_the_camera_sends_no_command_meanwhile(tmp_path, broker, 
         assert (taught.json()["kind"], refused.status_code) == ("pose", 409)
         assert daemon.history("gesture")[-1]["practice"]
         assert not daemon.history("command")
+
+
+def test_a_recording_whose_window_is_closed_is_not_saved_and_the_gesture_is_not_obeyed(tmp_path):
+    write_recording(source := tmp_path / "camera.jsonl", [look for look in sign("pinky") if 1.1 < look.t < 2.3])
+    with Daemon(tmp_path / "d", camera={"source": str(source)}) as daemon:
+        wait_for(lambda: daemon.status()["camera"]["state"] == "streaming")
+        with pytest.raises(httpx.ReadTimeout):
+            daemon.api.post("/api/taught/record", json={"name": "abandoned", "seconds": 4}, timeout=1)
+        daemon.api.delete("/api/practice")
+        assert daemon.status()["practice"]
+        wait_for(lambda: daemon.api.post("/api/taught/record", json={"name": "kept", "seconds": 1}).is_success)
+        assert [gesture["name"] for gesture in daemon.api.get("/api/taught").json()] == ["kept"]
 
 
 def test_teach_needs_no_daemon_and_the_config_may_map_the_gesture_already(tmp_path):

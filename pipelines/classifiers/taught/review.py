@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipelines.classifiers.kath.model import KathModel
 from pipelines.classifiers.taught.demonstration import LONGEST_STROKE, Demonstration
 from pipelines.classifiers.taught.gesture import LEAST_STEPS, TaughtGesture
 from pipelines.classifiers.taught.repertoire import Match, Repertoire
@@ -92,10 +93,19 @@ def _confusable(lesson: TaughtGesture, example: Demonstration, rival: Match) -> 
     return bool(rival.share < 1 and rival.distance < own + CLEARANCE)
 
 
+def _only_strikes(example: Demonstration, pose: str) -> bool:
+    """Whether a motion is no more than showing a built-in pose, as against making a path in that pose."""
+    if pose not in POSES or example.pose or not example.movement:
+        return pose in POSES
+    start = example.look_in(slice(example.movement.start, example.movement.start + 1))
+    return KathModel.shipped().pose_probabilities(example.trail.values[start])[pose] < SURE
+
+
 def _clashes(lesson: TaughtGesture, at: int, others: Repertoire) -> Iterator[Flaw]:
     probabilities = lesson.readings[at]
     like = max(probabilities, key=probabilities.__getitem__, default=NONE)
-    if like != lesson.name and like in (POSES if lesson.held else MOTIONS) and probabilities[like] > SURE:
+    replaces = like in POSES if lesson.held else like in MOTIONS or _only_strikes(lesson.examples[at], like)
+    if like != lesson.name and replaces and probabilities[like] > SURE:
         yield Flaw("like_built_in", f"It is too like the built-in '{like}'. Yours wins, so '{like}' may stop working.")
     rivals = (match for match in others.matches(lesson.examples[at]) if match.lesson is not lesson)
     if (rival := next(rivals, None)) and rival.name != lesson.name and _confusable(lesson, lesson.examples[at], rival):

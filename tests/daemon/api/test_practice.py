@@ -1,6 +1,6 @@
 import time
 
-from daemon.runtime import router
+from daemon.runtime import practice
 from tests.rigs.daemon import api_in_process
 
 
@@ -9,5 +9,17 @@ def test_practice_lapses_when_its_page_stops_asking(tmp_path, monkeypatch):
     api.put("/api/practice")
     assert api.get("/api/status").json()["practice"]
     now = time.monotonic
-    monkeypatch.setattr(time, "monotonic", lambda: now() + router.PRACTICE_LEASE)
+    monkeypatch.setattr(time, "monotonic", lambda: now() + practice.LEASE)
+    assert not api.get("/api/status").json()["practice"]
+
+
+def test_practice_lasts_until_its_last_holder_lets_go(tmp_path):
+    api = api_in_process(tmp_path)
+    for holder in ("teaching", "guide"):
+        api.put("/api/practice", params={"holder": holder}).raise_for_status()
+    api.delete("/api/practice", params={"holder": "guide"})
+    api.delete("/api/practice")
+    api.post("/api/gestures/wave/simulate")
+    assert [event["practice"] for event in api.get("/api/history").json()] == [True]
+    api.delete("/api/practice", params={"holder": "teaching"})
     assert not api.get("/api/status").json()["practice"]

@@ -178,6 +178,70 @@ def test_a_mapped_gesture_is_deleted_only_with_its_mappings(api, tmp_path):
     assert api.get(f"/api/taught/{taught['id']}").status_code == 404
 
 
+def test_deleting_a_gesture_that_only_confirms_leaves_the_mapping_and_its_guard(api):
+    taught = teach(api, "pinky", "pinky")
+    map_to_tv(api, "wave", confirm_with="pinky")
+    map_to_tv(api, "pinky", command="power")
+    assert api.get(f"/api/taught/{taught['id']}").json()["mapped"]
+    assert api.delete(f"/api/taught/{taught['id']}").status_code == 409
+    api.delete(f"/api/taught/{taught['id']}?unmap=true").raise_for_status()
+    assert [mapping["gesture"] for mapping in api.get("/api/mappings").json()] == ["wave"]
+    api.post("/api/gestures/wave/simulate")
+    asked = api.get("/api/history").json()[-1]
+    assert (asked["event"], asked["confirm_with"]) == ("confirmation", "thumb_up")
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_GESTURES", 1), ("MAX_SECONDS", 8.0)])
+def test_a_gesture_of_a_full_library_can_be_renamed(api, monkeypatch, limit, value):
+    monkeypatch.setattr(index, limit, value)
+    taught = teach(api, "zigzag")
+    map_to_tv(api, "zigzag")
+    assert "the limit is" in upload(api, "hook", example("hook")).json()["detail"]
+    api.patch(f"/api/taught/{taught['id']}", json={"name": "z"}).raise_for_status()
+    assert taught_names(api) == [api.get("/api/mappings").json()[0]["gesture"]] == ["z"]
+
+
+@pytest.mark.parametrize("from_the_palm", [False, True])
+def test_a_built_in_pose_taught_as_a_motion_is_warned_of(api, from_the_palm):
+    clip = [look for look in sign("rock", fps=15, wake=from_the_palm, leave=False) if look.t > 1.2 * from_the_palm]
+    warnings = upload(api, "horns", as_file(clip), kind="motion").json()["examples"][0]["warnings"]
+    assert any(warning["code"] == "like_built_in" and "'rock'" in warning["text"] for warning in warnings)
+    assert upload(api, "hook", example("hook"), kind="motion").json()["examples"][0]["warnings"] == []
+
+
+def imported(api, export, **params):
+    answer = api.post("/api/taught/import", params=params, content=export).raise_for_status().json()
+    return [(one["exported_as"], one["name"], one["outcome"], len(one["examples"])) for one in answer]
+
+
+def test_an_export_from_before_a_rename_makes_no_twin(api):
+    taught = teach(api, "zigzag")
+    export = api.get("/api/taught/export").content
+    api.patch(f"/api/taught/{taught['id']}", json={"name": "lights"}).raise_for_status()
+    teach(api, "zigzag", "hook")  # the old name has gone to another gesture meanwhile
+    assert imported(api, export) == [("zigzag", "lights", "unchanged", 2)]
+    api.delete(f"/api/taught/{taught['id']}/examples/{taught['examples'][0]['id']}").raise_for_status()
+    assert imported(api, export) == [("zigzag", "lights", "merged", 2)]
+    assert taught_names(api) == ["lights", "zigzag"]
+
+
+@pytest.mark.parametrize(
+    ("clash", "result"), [("keep_both", ("Sign", "sign 2", "added", 2)), ("merge", ("Sign", "sign", "merged", 4))]
+)
+def test_a_different_gesture_under_a_name_in_use_is_imported_only_as_the_user_says(api, tmp_path, clash, result):
+    (tmp_path / "other").mkdir()
+    other = api_in_process(tmp_path / "other")
+    teach(other, "Sign", "hook")
+    export = other.get("/api/taught/export").content
+    teach(api, "sign", "zigzag")
+    before = files(tmp_path)
+    refused = api.post("/api/taught/import", content=export)
+    assert (refused.status_code, files(tmp_path)) == (409, before)
+    assert "'sign'" in refused.json()["detail"]
+    assert imported(api, export, clash=clash) == [result]
+    assert imported(api, export) == [(*result[:2], "unchanged", result[3])]
+
+
 def test_an_export_works_elsewhere_and_importing_it_twice_adds_nothing(api, tmp_path):
     teach(api, "zigzag")
     teach(api, "pinky", "pinky")
