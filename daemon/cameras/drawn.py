@@ -2,11 +2,12 @@
 
 import threading
 import time
+from collections.abc import Sequence
 
 from daemon.cameras.feed import Feed, sleep_until
-from pipelines.core.frame import Frame
+from pipelines.core.frame import UPRIGHT, Frame
 from pipelines.synthetic.painter import paint
-from pipelines.synthetic.performer import Performer
+from pipelines.synthetic.performer import Performer, Waking
 
 SIZE = (640, 480)
 FPS = 30
@@ -17,14 +18,15 @@ class DrawnFeed(Feed):
     frozen_after_s = None
 
     def __init__(self) -> None:
+        self.mount = UPRIGHT
         self._performer = Performer(SIZE)
         self._lock = threading.Lock()
         self._t = 0.0
 
-    def request(self, gesture: str, wake: bool = True) -> None:
-        """Have it perform a gesture after those that it was asked for before. Any thread may call this."""
+    def request(self, gestures: Sequence[str], waking: Waking | None = None) -> None:
+        """Have it perform gestures after those that it was asked for before. Any thread may call this."""
         with self._lock:
-            self._performer.request(gesture, wake=wake)
+            self._performer.request(gestures, waking)
 
     @property
     def busy(self) -> bool:
@@ -39,7 +41,7 @@ class DrawnFeed(Feed):
         sleep_until(self._t)
         with self._lock:
             sighting = self._performer.at(self._t)
-        return Frame.deferred(self._t, lambda: paint(sighting))
+        return Frame.deferred(self._t, lambda: paint(sighting), self.mount)
 
     def close(self) -> None:
         """There is nothing to release."""

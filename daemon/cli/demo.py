@@ -35,8 +35,8 @@ def command(
     with TemporaryDirectory(prefix="handcue-demo-") as folder, narrator.printing():
         store = demo_store(Path(folder), port)
         config = store.config
-        show = Show() if drawn or (config.camera.source == "auto" and not list_cameras()) else None
-        service = Service(store, (lambda: show.feed) if show else None)
+        show = Show(store) if drawn or (config.camera.source == "auto" and not list_cameras()) else None
+        service = Service(store, show.open_feed if show else None)
         service.journal.observers.append(narrator.event)
         with embedded_broker(config.mqtt.port), SimulatedHome(config.mqtt.port, narrator.appliance) as home:
             # A token that the user gave may be a real one, and this output may be a container's log.

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,11 @@ from pipelines.synthetic.shapes import shaped
 DISTANCE = 9.0  # palm lengths from the camera
 WAKE_HOLD = 0.9  # seconds
 OUT_OF_SIGHT = 4.0  # palm lengths below the place of the raised hand
+
+
+class Waking(NamedTuple):
+    pose: str = "palm"
+    seconds: float = WAKE_HOLD
 
 
 def _neat(name: str, rng: np.random.Generator, place: Array | None = None) -> Array:
@@ -90,11 +96,12 @@ def _staged(name: str, rng: np.random.Generator) -> Array:
     return postures + posture(twist=25) if name == "open" else postures
 
 
-def _routine(gestures: Sequence[str], wake: bool, rng: np.random.Generator) -> Array:
+def _routine(gestures: Sequence[str], waking: Waking | None, rng: np.random.Generator) -> Array:
     """The hand comes up afresh for each gesture, and goes down after it."""
     parts = []
-    for name in [None] * wake + list(gestures):
-        middle = hold(_neat("spread", rng), WAKE_HOLD) if name is None else _staged(name, rng)
+    items: Sequence[Waking | str] = [waking, *gestures] if waking else gestures
+    for name in items:
+        middle = hold(stroke(name.pose, rng)[0], name.seconds) if isinstance(name, Waking) else _staged(name, rng)
         first, last = middle[0], middle[-1]
         below = posture(y=OUT_OF_SIGHT, z=1.0, pitch=70)
         lowered = _neat("relaxed", rng, last + below)
@@ -128,7 +135,7 @@ def perform(
     hand_px: float = 190.0,
 ) -> list[Sighting]:
     """The landmarks of a hand `hand_px` long that shows the waking palm and then makes each gesture."""
-    postures = _routine(gestures, wake, np.random.default_rng(seed))
+    postures = _routine(gestures, Waking() if wake else None, np.random.default_rng(seed))
     times = np.arange(0, (len(postures) - 1) / RATE, 1 / fps)
     return [_sight(float(t), postures[round(t * RATE)], size, hand_px) for t in times]
 
@@ -138,7 +145,7 @@ class Performer:
 
     def __init__(self, size: tuple[int, int] = (640, 480)) -> None:
         self._size = size
-        self._waiting: deque[tuple[str, bool]] = deque(maxlen=8)
+        self._waiting: deque[tuple[Sequence[str], Waking | None]] = deque(maxlen=8)
         self._postures = np.empty((0, joints.SIZE))
         self._began = 0.0
 
@@ -146,13 +153,13 @@ class Performer:
     def busy(self) -> bool:
         return bool(self._waiting) or len(self._postures) > 0
 
-    def request(self, gesture: str, *, wake: bool = True) -> None:
-        self._waiting.append((gesture, wake))
+    def request(self, gestures: Sequence[str], waking: Waking | None = None) -> None:
+        self._waiting.append((gestures, waking))
 
     def at(self, t: float) -> Sighting:
         if not len(self._postures) and self._waiting:
-            gesture, wake = self._waiting.popleft()
-            self._postures, self._began = _routine([gesture], wake, np.random.default_rng(0)), t
+            gestures, waking = self._waiting.popleft()
+            self._postures, self._began = _routine(gestures, waking, np.random.default_rng(0)), t
         index = round((t - self._began) * RATE)
         if not 0 <= index < len(self._postures):
             self._postures = self._postures[:0]

@@ -1,4 +1,6 @@
+import json
 import re
+import time
 
 import httpx
 
@@ -39,6 +41,29 @@ def test_the_demo_from_start_to_ctrl_c(tmp_path):
     assert all(line in demo.output for line in ("Saw thumb_up", "TV: on, channel 1, volume 25", "Vacuum: cleaning"))
     assert "Traceback" not in demo.log
     assert sorted(path.name for path in tmp_path.iterdir()) == ["stderr", "stdout"]
+
+
+def test_the_drawn_hand_follows_the_settings_and_makes_only_what_is_asked(tmp_path):
+    env = {"HANDCUE_WAKE__GESTURE": "rock", "HANDCUE_WAKE__HOLD": "1.5", "HANDCUE_WAKE__STAY_AWAKE": "4"}
+    with Demo(tmp_path, env) as demo:
+
+        def seen():
+            return [one for one in demo.api.get("/api/history").json() if one["event"] in ("wake", "gesture")]
+
+        demo.api.post("/api/demo/perform/two")
+        wait_for(lambda: demo.api.get("/api/status").json()["selected"] == "ac", "the selection", 60)
+        wait_for(lambda: time.time() - seen()[-1]["ts"] > 2.5, "the selection to be near its end")
+        demo.api.post("/api/demo/perform/swipe_up")
+        wait_for(lambda: seen()[-1]["gesture"] == "swipe_up", "the swipe")
+        assert [one["gesture"] for one in seen() if one["gesture"] != "thumb_up"] == ["rock", "two", "swipe_up"]
+        wait_for(lambda: demo.state("ac")["temperature"] == 23, "the selected appliance to obey")
+
+        def picture_has_turned():
+            skeleton = json.loads(demo.api.get("/api/picture").headers.get("X-Skeleton", "{}"))
+            return (skeleton.get("width"), skeleton.get("height")) == (480, 640)
+
+        demo.api.patch("/api/settings", json={"camera": {"rotation": 90}}).raise_for_status()
+        wait_for(picture_has_turned, "the picture to turn")
 
 
 def test_the_link_that_it_prints_logs_in(tmp_path):

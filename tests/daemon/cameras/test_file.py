@@ -68,5 +68,5 @@ def test_the_drawn_hand_appears_on_request(watch):
     feed = DrawnFeed()
     camera = watch(open_feed=lambda: feed)
     empty = next_picture(camera).picture()
-    feed.request("thumb_up")
+    feed.request(["thumb_up"])
     wait_for(lambda: (next_picture(camera).picture() != empty).mean() > 0.01, "the hand")
