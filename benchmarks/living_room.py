@@ -16,7 +16,8 @@ from pipelines.core.frame import Frame
 from pipelines.core.sighting import Floats, Picture, Sighting
 from pipelines.features.raised import raised_hands
 from pipelines.files.datasets import read_dataset
-from pipelines.files.inputs import open_input, read_photo, track_clip
+from pipelines.files.inputs import open_input, track_clip
+from pipelines.files.photos import read_photo
 from pipelines.loop import Loop
 
 SIZE = (1280, 720)

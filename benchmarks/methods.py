@@ -26,8 +26,9 @@ from pipelines.core.frame import Frame
 from pipelines.features.raised import raised_hands
 from pipelines.files.clips import TrackedClip, judge, track_examples, train
 from pipelines.files.datasets import Example, read_dataset
-from pipelines.files.inputs import read_photo, track_clip
+from pipelines.files.inputs import track_clip
 from pipelines.files.models import DEFAULT, Model, load_model, save_model
+from pipelines.files.photos import read_photo
 from pipelines.training.scoring.boxes import score_boxes
 from pipelines.training.scoring.evaluation import Evaluation
 

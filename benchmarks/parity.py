@@ -12,7 +12,8 @@ from benchmarks.living_room import ask_stock, data_parser
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Floats
 from pipelines.files.datasets import read_dataset
-from pipelines.files.inputs import read_photo, track_clip
+from pipelines.files.inputs import track_clip
+from pipelines.files.photos import read_photo
 from pipelines.tracking.crops import palm_length, whole
 from pipelines.tracking.denoise import View
 from pipelines.tracking.networks import both_detectors

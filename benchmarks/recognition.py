@@ -28,7 +28,8 @@ from pipelines.core.vocabulary import GESTURES, MOTIONS, NONE, POSES
 from pipelines.features import channels, shape
 from pipelines.features.raised import raised_track
 from pipelines.files.datasets import Example, read_dataset
-from pipelines.files.inputs import open_input, read_photo, track_clip
+from pipelines.files.inputs import open_input, track_clip
+from pipelines.files.photos import read_photo
 from pipelines.files.recording import is_recording, read_recording, write_recording
 from pipelines.loop import Loop
 from pipelines.spotting.recogniser import Recogniser, RecogniserSettings

@@ -19,7 +19,8 @@ from pipelines.core.frame import Frame
 from pipelines.core.sighting import Floats, Sighting
 from pipelines.features.raised import raised_hands
 from pipelines.files.datasets import read_dataset
-from pipelines.files.inputs import open_input, read_photo, track_clip
+from pipelines.files.inputs import open_input, track_clip
+from pipelines.files.photos import read_photo
 from pipelines.loop import Loop
 from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
 from pipelines.tracking.crops import palm_length

@@ -43,10 +43,15 @@ class CameraAddress:
         """Scheme, host and port. The secrets were entered for these, and may go to no others."""
         return self.scheme, self.host.strip("[]").lower(), self.port or DEFAULT_PORTS[self.scheme]
 
+    @property
+    def target(self) -> str:
+        """The path and query as a request names them."""
+        return quote(self.path if self.path.startswith("/") else f"/{self.path}", safe="%/:?&=+,;@[]!$'()*")
+
     def url(self, with_login: bool = False) -> str:
         """Escaped so that no library can read it another way. Never for showing."""
         login = ":".join(quote(part, safe="") for part in self.login) + "@" if with_login and self.login else ""
-        return self._written(login, quote(self.path, safe="%/:?&=+,;@[]!$'()*"))
+        return self._written(login, self.path and self.target)
 
     @property
     def shown(self) -> str:

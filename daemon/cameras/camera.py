@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from daemon.cameras.feed import OPEN_TIMEOUT_S, READ_TIMEOUT_S, CameraError, Feed
+from daemon.cameras.feed import READ_TIMEOUT_S, CameraError, Feed
 from daemon.cameras.kinds import feed_for
+from daemon.cameras.monitor import PictureMonitor
 from daemon.cameras.settings import CameraSettings
-from daemon.cameras.vitals import Vitals
 from pipelines.core.errors import InputError
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Sighting
@@ -25,7 +25,7 @@ RETRY_S = 1.0
 RELEASE_S = 1.0  # how long `stop` waits; a read that is still blocked then releases the camera when it returns
 STALE_S = 0.5  # a picture that nobody took for this long is no longer worth acting on
 HUNG_READING_S = READ_TIMEOUT_S + 2.0  # past the feed's own time-outs, which a stuck driver may ignore
-HUNG_OPENING_S = OPEN_TIMEOUT_S + READ_TIMEOUT_S + 1.0
+HUNG_OPENING_S = READ_TIMEOUT_S + 1.0  # past the time that the feed allows for opening
 MAX_HUNG_THREADS = 4
 REPEAT_LOG_S = 3600.0  # a flapping camera must not wear out the SD card
 
@@ -55,9 +55,13 @@ class _Capture(threading.Thread):
     def __init__(self, feed: Feed, work: Callable[["_Capture"], None]) -> None:
         super().__init__(target=work, args=(self,), name="camera", daemon=True)
         self.feed = feed
-        self.vitals = Vitals(feed.frozen_after_s)
+        self.monitor = PictureMonitor(feed.frozen_after_s)
         self.dismissed = threading.Event()
-        self.deadline = time.monotonic() + HUNG_OPENING_S
+        self.deadline = time.monotonic() + feed.open_timeout_s + HUNG_OPENING_S
+
+    def dismiss(self) -> None:
+        self.dismissed.set()
+        self.feed.cancel()
 
 
 class Camera:
@@ -87,7 +91,7 @@ class Camera:
             self._state, self._problem = "off", None
             self._changed.notify_all()
         if capture:
-            capture.dismissed.set()
+            capture.dismiss()
             capture.join(RELEASE_S)
 
     def set_awake(self, awake: bool) -> None:
@@ -97,7 +101,7 @@ class Camera:
     def status(self) -> CameraStatus:
         with self._changed:
             capture = self._capture
-            fps = capture.vitals.fps if capture and self._state in ("streaming", "frozen") else 0.0
+            fps = capture.monitor.fps if capture and self._state in ("streaming", "frozen") else 0.0
             return CameraStatus(self._state, self._problem, capture.feed.name if capture else "", fps)
 
     def next(self, timeout: float) -> Frame | Sighting | None:
@@ -121,14 +125,14 @@ class Camera:
             self._report(hung, "failed", "the camera keeps hanging; unplug it and plug it in again")
             return
         self._report(hung, "failed", "the camera hangs; opening it again")
-        hung.dismissed.set()
+        hung.dismiss()
         self._hung.append(hung)
         self._launch()
 
     def _supervise(self, capture: _Capture) -> None:
         while not capture.dismissed.is_set():
             pause = RETRY_S
-            capture.deadline = time.monotonic() + HUNG_OPENING_S
+            capture.deadline = time.monotonic() + capture.feed.open_timeout_s + HUNG_OPENING_S
             try:
                 capture.feed.open()
                 self._stream(capture)
@@ -144,26 +148,26 @@ class Camera:
 
     def _stream(self, capture: _Capture) -> None:
         """Until dismissed, or until a frozen picture calls for a fresh start."""
-        vitals = capture.vitals
-        vitals.opened(time.monotonic())
+        monitor = capture.monitor
+        monitor.opened(time.monotonic())
         while not capture.dismissed.is_set():
             try:
                 item = capture.feed.read(self._awake)
-                vitals.arrived(item)
+                monitor.arrived(item)
             except InputError as damage:
-                if vitals.nothing_usable(time.monotonic()):
+                if monitor.nothing_usable(time.monotonic()):
                     raise CameraError(f"the camera's pictures cannot be used: {damage}") from None
                 continue
             capture.deadline = item.t + HUNG_READING_S
             with self._changed:
-                if vitals.frozen:
+                if monitor.frozen:
                     self._report(capture, "frozen", "the picture is frozen; opening the camera again")
                 else:
                     self._report(capture, "streaming", None)
                 if capture is self._capture:
                     self._newest = item
                     self._changed.notify()
-            if vitals.wants_reopening(item.t):
+            if monitor.wants_reopening(item.t):
                 return
 
     def _report(self, capture: _Capture, state: State, problem: str | None) -> None:

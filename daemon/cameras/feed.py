@@ -7,6 +7,7 @@ from pipelines.core.frame import Frame
 from pipelines.core.sighting import Sighting
 
 OPEN_TIMEOUT_S = 5  # from asking until the first picture
+START_TIMEOUT_S = 20  # the same over the network, where a stream may start on demand and then wait for a key frame
 READ_TIMEOUT_S = 3  # between pictures
 
 
@@ -19,6 +20,7 @@ class Feed(ABC):
 
     name = ""  # for people; holds no secret
     frozen_after_s: float | None = 5.0  # a sensor's noise changes every picture; None where nothing need change
+    open_timeout_s: float = OPEN_TIMEOUT_S
 
     @abstractmethod
     def open(self) -> None: ...
@@ -30,6 +32,9 @@ class Feed(ABC):
     @abstractmethod
     def close(self) -> None:
         """Release whatever `open` took, even if it failed half-way."""
+
+    def cancel(self) -> None:  # noqa: B027 (only a feed that is slow to open needs it)
+        """Called once, from another thread, when it is no longer wanted: stop opening."""
 
 
 def sleep_until(t: float) -> None:

@@ -1,96 +1,88 @@
-"""Network cameras that serve MJPEG over HTTP."""
+"""Network cameras that serve MJPEG over HTTP.
 
+The connection is `http.client`'s, which bears with cameras' sloppy headers, logs no address, and follows no redirect
+or proxy: the password and the pictures pass between this camera and this machine alone.
+"""
+
+import re
 import ssl
 import time
 from base64 import b64encode
-from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from functools import partial
-from http.client import HTTPException, HTTPResponse
-from urllib import request
-from urllib.error import HTTPError, URLError
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from socket import socket
 
-from daemon.cameras.feed import READ_TIMEOUT_S, CameraError, Feed
+from daemon.cameras.address import CameraAddress
+from daemon.cameras.feed import READ_TIMEOUT_S, START_TIMEOUT_S, CameraError
 from daemon.cameras.mjpeg import JpegSplitter
-from daemon.cameras.settings import CameraSettings
-from pipelines.core.frame import Frame
+from daemon.cameras.network import NetworkFeed, Pictures, RefusedError, no_first_picture, unreachable
+from pipelines.core.frame import Frame, jpeg_size
 
 CHUNK_BYTES = 1 << 18
+_NOT_MJPEG = re.compile(r"(text|image|audio|video)/(?!.*m(otion-)?jpe?g)[\w.+-]+|application/[\w.-]*(mpegurl|json)")
 
 
-class HttpFeed(Feed):
-    def __init__(self, settings: CameraSettings) -> None:
-        address = settings.address
-        assert address
-        self.name, self._url, self._login = address.shown, address.url(), address.login
-        self._mount = settings.mount
-        self._response: HTTPResponse | None = None
-        self._pictures = JpegSplitter(bytes)
+class HttpFeed(NetworkFeed[bytes]):
+    def _connect(self, transport: str) -> Pictures[bytes]:
+        silence = no_first_picture()
+        with ExitStack() as held:
+            try:
+                link, response = _get(self._address, {}, held)
+                if response.status == 401 and self._address.login:
+                    held.close()
+                    link, response = _get(self._address, {"Authorization": _authorise(self._address, response)}, held)
+                _check(response)
+                pictures = JpegSplitter(partial(response.read1, CHUNK_BYTES))
+                yield pictures.next()
+                link.settimeout(READ_TIMEOUT_S)
+                silence = CameraError(f"the camera sent nothing for {READ_TIMEOUT_S} seconds")
+                while True:
+                    yield pictures.next()
+            except TimeoutError:
+                raise silence from None
+            except (OSError, HTTPException):
+                raise CameraError("the camera's answer broke off, or is not HTTP") from None
 
-    def open(self) -> None:
-        try:
-            self._response = response = self._get()
-        except HTTPError as error:
-            error.close()
-            if error.code in (401, 403):
-                raise CameraError("the camera refused the user name or password in camera.source") from None
-            raise CameraError(f"the camera answered HTTP {error.code}; check the path in camera.source") from None
-        except (OSError, HTTPException, ValueError) as error:
-            raise CameraError(_explain(error)) from None
-        if response.headers.get_content_maintype() in ("text", "image", "video") and "Content-Type" in response.headers:
-            raise CameraError("that address gives a page, a still or a video, not an MJPEG stream; check its path")
-        self._pictures = JpegSplitter(partial(response.read1, CHUNK_BYTES))
-
-    def _get(self) -> HTTPResponse:
-        # No proxy and no redirect: the password and the pictures pass between this camera and this machine alone.
-        opener = request.OpenerDirector()
-        for handler in (request.HTTPHandler, request.HTTPErrorProcessor, request.HTTPDefaultErrorHandler):
-            opener.add_handler(handler())
-        if self._url.startswith("https"):
-            opener.add_handler(request.HTTPSHandler())
-        url = self._url
-        get: Callable[[str | request.Request], HTTPResponse] = partial(opener.open, timeout=READ_TIMEOUT_S)
-        try:
-            return get(url)
-        except HTTPError as refusal:
-            if refusal.code != 401 or self._login is None:
-                raise
-            refusal.close()
-            challenges = refusal.headers.get_all("WWW-Authenticate") or []
-            return get(request.Request(url, headers={"Authorization": _authorise(url, self._login, challenges)}))
-
-    def read(self, awake: bool) -> Frame:
-        try:
-            data = self._pictures.next()
-        except (OSError, HTTPException) as error:
-            raise CameraError(_explain(error)) from None
-        return Frame.of_jpeg(time.monotonic(), data, self._mount)
-
-    def close(self) -> None:
-        if self._response:
-            self._response.close()
-        self._response = None
+    def _frame(self, picture: bytes) -> Frame:
+        return Frame.of_jpeg(time.monotonic(), picture, self._mount.for_video(jpeg_size(picture), network=True))
 
 
-def _authorise(url: str, login: tuple[str, str], challenges: list[str]) -> str:
+def _get(address: CameraAddress, headers: dict[str, str], held: ExitStack) -> tuple[socket, HTTPResponse]:
+    scheme, host, port = address.endpoint
+    try:
+        connection = (HTTPSConnection if scheme == "https" else HTTPConnection)(host, port, timeout=READ_TIMEOUT_S)
+        held.enter_context(closing(connection)).connect()
+    except ssl.SSLCertVerificationError as error:
+        raise CameraError(f"the camera's certificate is not trusted: {error.verify_message}") from None
+    except (OSError, UnicodeError) as error:
+        raise unreachable(error) from None
+    link = connection.sock
+    link.settimeout(START_TIMEOUT_S)
+    connection.request("GET", address.target, headers={"User-Agent": "handcue", **headers})
+    return link, held.enter_context(connection.getresponse())
+
+
+def _check(response: HTTPResponse) -> None:
+    if response.status in (401, 403):
+        raise RefusedError.login()
+    if response.status != 200:
+        raise CameraError(f"the camera answered HTTP {response.status}; check the path in camera.source")
+    if "Content-Type" in response.headers and _NOT_MJPEG.fullmatch(kind := response.headers.get_content_type()):
+        raise CameraError(f"that address gives {kind}, not an MJPEG stream; check its path, or use the rtsp:// one")
+
+
+def _authorise(address: CameraAddress, refusal: HTTPResponse) -> str:
     """Digest if the camera offers it, as that keeps the password off the network; else Basic."""
-    user, password = login
+    assert address.login
+    offers = re.split(r",\s*(?=(?:digest|basic) )", refusal.getheader("WWW-Authenticate", ""), flags=re.IGNORECASE)
+    if not (challenges := [offer.rstrip(", ") for offer in offers if offer.lower().startswith("digest ")]):
+        return f"Basic {b64encode(':'.join(address.login).encode()).decode()}"
+    import httpx
+
     for challenge in challenges:
-        scheme, _, fields = challenge.partition(" ")
-        if scheme.lower() == "digest":
-            passwords = request.HTTPPasswordMgrWithDefaultRealm()
-            passwords.add_password(None, url, user, password)
-            parsed = request.parse_keqv_list([field for field in request.parse_http_list(fields) if "=" in field[:-1]])
-            return f"Digest {request.HTTPDigestAuthHandler(passwords).get_authorization(request.Request(url), parsed)}"
-    return f"Basic {b64encode(f'{user}:{password}'.encode()).decode()}"
-
-
-def _explain(error: Exception) -> str:
-    """In our own words: a library's message may quote the address, password and all."""
-    cause = error.reason if isinstance(error, URLError) else error
-    if isinstance(cause, TimeoutError):
-        return f"the camera sent nothing for {READ_TIMEOUT_S} seconds"
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        return f"the camera's certificate is not trusted: {cause.verify_message}"
-    if isinstance(cause, OSError) and cause.strerror:
-        return f"the camera cannot be reached: {cause.strerror}"
-    return "the camera's answer broke off, or is not HTTP"
+        with suppress(LookupError, ValueError, NotImplementedError, httpx.ProtocolError):  # the next may be known
+            flow = httpx.DigestAuth(*address.login).auth_flow(httpx.Request("GET", address.url()))
+            answer = flow.send(httpx.Response(401, headers={"WWW-Authenticate": challenge}, request=next(flow)))
+            return answer.headers["Authorization"]
+    raise RefusedError("the camera's kind of Digest login is not supported; set it to MD5 or SHA-256")

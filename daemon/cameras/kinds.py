@@ -8,14 +8,20 @@ from daemon.cameras.feed import Feed
 from daemon.cameras.file import FileFeed
 from daemon.cameras.http import HttpFeed
 from daemon.cameras.picamera import PiCameraFeed
-from daemon.cameras.rtsp import RtspFeed
 from daemon.cameras.settings import CameraSettings
 from daemon.cameras.usb import UsbFeed
+
+
+def _rtsp_feed(settings: CameraSettings) -> Feed:
+    from daemon.cameras.rtsp import RtspFeed  # loads PyAV, which no other live camera needs
+
+    return RtspFeed(settings)
+
 
 _LIVE: dict[str, Callable[[CameraSettings], Feed]] = {
     "usb": UsbFeed,
     "picamera": PiCameraFeed,
-    "rtsp": RtspFeed,
+    "rtsp": _rtsp_feed,
     "http": HttpFeed,
 }
 

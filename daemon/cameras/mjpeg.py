@@ -1,11 +1,14 @@
 """Cutting a stream of bytes into JPEG pictures, whatever stands between them."""
 
+import re
 from collections.abc import Callable
 
 from daemon.cameras.feed import CameraError
 
 MAX_PICTURE_BYTES = 8 << 20
-_START, _END, _SCAN = b"\xff\xd8\xff", b"\xff\xd9", 0xDA
+_SCAN = 0xDA
+_START = re.compile(b"\xff\xd8\xff")
+_END = re.compile(b"\xff(\xd9|\xd8\xff)")  # some cameras leave the marker out, and just start the next picture
 
 
 class JpegSplitter:
@@ -19,14 +22,12 @@ class JpegSplitter:
     def next(self) -> bytes:
         self._taken = 0
         while True:
-            del self._buffer[: self._find(_START, 0)]
+            del self._buffer[: self._find(_START, 0)[0]]
             if (scan := self._skip_headers()) is None:
                 del self._buffer[:2]
                 continue
-            end = self._find(_END, scan) + len(_END)
-            if (restart := self._buffer.find(_START, scan, end)) >= 0:  # it was cut short: half a picture is no use
-                del self._buffer[:restart]
-                continue
+            start, end = self._find(_END, scan)
+            end = start if self._buffer.startswith(_START.pattern, start) else end
             picture = bytes(self._buffer[:end])
             del self._buffer[:end]
             return picture
@@ -44,11 +45,11 @@ class JpegSplitter:
                 return at
             at += 1 if marker == 0xFF else 2 + (high << 8 | low)
 
-    def _find(self, marker: bytes, start: int) -> int:
-        while (found := self._buffer.find(marker, start)) < 0:
-            start = max(start, len(self._buffer) - len(marker))
+    def _find(self, marker: re.Pattern[bytes], start: int) -> tuple[int, int]:
+        while not (found := marker.search(self._buffer, start)):
+            start = max(start, len(self._buffer) - 2)  # a marker has up to three bytes
             self._fill()
-        return found
+        return found.span()
 
     def _fill(self) -> None:
         if self._taken > MAX_PICTURE_BYTES:

@@ -1,67 +1,97 @@
-"""Network cameras that serve RTSP, through the FFmpeg inside OpenCV."""
+"""Network cameras that serve RTSP, through PyAV."""
 
 import math
 import socket
 import time
-from typing import cast
+from collections.abc import Iterator
 
-import cv2
+import av
+from av.container import InputContainer
 
-from daemon.cameras.feed import OPEN_TIMEOUT_S, READ_TIMEOUT_S, CameraError, Feed
-from daemon.cameras.settings import CameraSettings
+from daemon.cameras.feed import READ_TIMEOUT_S, START_TIMEOUT_S, CameraError
+from daemon.cameras.network import NetworkFeed, Pictures, RefusedError, no_first_picture, unreachable
+from pipelines.core.errors import InputError
 from pipelines.core.frame import Frame
-from pipelines.core.sighting import Picture
+from pipelines.files.video import VideoDecoder
 
 MAX_LAG_S = 1.0  # a picture further behind the stream's own clock is not worth acting on
 CATCH_UP_S = 4.0
+_OPTIONS = {
+    "allowed_media_types": "video",  # the room's sound is never asked for
+    "probesize": "32",  # the least; whatever is read to study the stream comes late
+    "buffer_size": str(1 << 20),  # bytes; over UDP a key frame arrives in one burst
+}
 
 
-class RtspFeed(Feed):
+class RtspFeed(NetworkFeed[Frame]):
     frozen_after_s = 30.0  # an encoder repeats a still scene exactly, from one key frame to the next
+    transports = ("tcp", "udp")
 
-    def __init__(self, settings: CameraSettings) -> None:
-        address = settings.address
-        assert address
-        self.name, self._url, self._endpoint = address.shown, address.url(with_login=True), address.endpoint
-        self._mount = settings.mount
-        self._capture = cv2.VideoCapture()
-        self._due = self._position = math.inf
+    def _connect(self, transport: str) -> Pictures[Frame]:
+        with self._open(transport) as container:
+            yield from timely(self._decoded(container))
 
-    def open(self) -> None:
-        # FFmpeg gives no reason for a failure, so the commonest ones are found out first.
-        try:
-            socket.create_connection(self._endpoint[1:], READ_TIMEOUT_S).close()
+    def _frame(self, picture: Frame) -> Frame:
+        return picture.at(time.monotonic())
+
+    def _open(self, transport: str) -> InputContainer:
+        try:  # FFmpeg would give an absent camera as long as a slow one
+            socket.create_connection(self._address.endpoint[1:], READ_TIMEOUT_S).close()
         except (OSError, UnicodeError) as error:
-            raise CameraError(
-                f"the camera cannot be reached: {getattr(error, 'strerror', '') or 'no answer'}"
-            ) from None
-        options = [
-            *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, OPEN_TIMEOUT_S * 1000),
-            *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, READ_TIMEOUT_S * 1000),
-            *(cv2.CAP_PROP_N_THREADS, 1),  # each further decoding thread holds back a picture
-        ]
-        if not self._capture.open(self._url, cv2.CAP_FFMPEG, options):
-            raise CameraError("the camera gives no stream; check the user name, password and path in camera.source")
-        self._due = self._position = math.inf
+            raise unreachable(error) from None
+        try:
+            return av.open(
+                self._address.url(with_login=True),
+                format="rtsp",
+                container_options=_OPTIONS | {"rtsp_transport": transport},
+                metadata_errors="replace",
+                timeout=(START_TIMEOUT_S, READ_TIMEOUT_S),
+            )
+        except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
+            raise RefusedError.login("; for RTSP it must accept a Basic or MD5 Digest login") from None
+        except av.HTTPNotFoundError:
+            raise RefusedError("the camera has no such stream; check the path in camera.source") from None
+        except av.ExitError:
+            raise no_first_picture() from None
+        except av.FFmpegError:
+            raise CameraError("the camera gives no RTSP stream; check the port and path in camera.source") from None
 
-    def read(self, awake: bool) -> Frame:
-        began = time.monotonic()
-        while self._grab_lag() > MAX_LAG_S:
-            if time.monotonic() - began > CATCH_UP_S:
-                raise CameraError("the stream is falling behind; use the camera's smaller sub-stream")
-        return Frame.of_picture(time.monotonic(), cast(Picture, self._capture.retrieve()[1]), self._mount)
+    def _decoded(self, container: InputContainer) -> Iterator[Frame]:
+        try:
+            decoder = VideoDecoder(container, self._mount, network=True)
+        except InputError as error:
+            raise RefusedError(f"the camera's stream cannot be used: {error}") from None
+        deadline, failure = time.monotonic() + START_TIMEOUT_S, no_first_picture()
+        stalled = CameraError("the camera's stream stalled or ended")
+        while time.monotonic() < deadline:
+            try:
+                for packet in container.demux(decoder.stream):
+                    for frame in decoder.decode(packet):
+                        yield frame
+                        deadline, failure = time.monotonic() + READ_TIMEOUT_S, stalled
+                    if time.monotonic() > deadline:
+                        break
+                break
+            except av.ExitError:  # nothing came for a while, which may be until the first key frame
+                continue
+            except av.FFmpegError:
+                raise stalled from None
+        raise failure
 
-    def _grab_lag(self) -> float:
-        """Decode the next picture. Returns the seconds for which it had been queueing, by the stream's clock."""
-        began, worked = time.monotonic(), time.thread_time()
-        if not self._capture.grab():
-            raise CameraError("the camera's stream stalled or ended")
-        now, position = time.monotonic(), self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        step, self._position = position - self._position, position
+
+def timely(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Leaves out those that had been queueing for too long, by the stream's clock."""
+    due = position = math.inf
+    began, worked = time.monotonic(), time.thread_time()
+    behind_since = None
+    for frame in frames:
+        now, step, position = time.monotonic(), frame.t - position, frame.t
         # Having to wait shows that nothing queues, whatever the clock says: some cameras' clocks run slow in the dark.
         waited = time.thread_time() - worked < (now - began) / 2
-        self._due = now if waited or step <= 0 else min(now, self._due + step)
-        return now - self._due
-
-    def close(self) -> None:
-        self._capture.release()
+        due = now if waited or step <= 0 else min(now, due + step)
+        if now - due <= MAX_LAG_S:
+            behind_since = None
+            yield frame
+        elif now - (behind_since := behind_since or now) > CATCH_UP_S:
+            raise CameraError("the stream is falling behind; use the camera's smaller sub-stream")
+        began, worked = time.monotonic(), time.thread_time()

@@ -6,12 +6,21 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from daemon.cameras.address import CameraAddress, parse_address, unquoted
-from pipelines.core.frame import Mount
+from pipelines.core.frame import MAX_ASPECT, Mount
 
 Kind = Literal["usb", "picamera", "rtsp", "http", "file"]
 
 _PICAMERA = re.compile(r"picamera(:\d)?", re.IGNORECASE)
 _USB = re.compile(r"auto|[0-9]{1,3}|/dev/(v4l/by-\w+/)?[^/]+", re.IGNORECASE)
+_RATIO = re.compile(r"([1-9][0-9]{0,3}) ?[:/x] ?([1-9][0-9]{0,3})")
+
+
+def _ratio(aspect: str) -> float | Literal["auto", "square"]:
+    if aspect in ("auto", "square"):
+        return "auto" if aspect == "auto" else "square"
+    if (sides := _RATIO.fullmatch(aspect)) and 1 / MAX_ASPECT <= (ratio := int(sides[1]) / int(sides[2])) <= MAX_ASPECT:
+        return ratio
+    raise ValueError("must be auto, square, or the picture's width to its height, such as '16:9' or '4:3'")
 
 
 class CameraSettings(BaseModel):
@@ -27,6 +36,10 @@ class CameraSettings(BaseModel):
     mirrored: bool = Field(False, description="The camera shows a mirror image, so that text reads backwards.")
     rotation: Literal[0, 90, 180, 270] = Field(
         0, description="Degrees to turn the picture clockwise to set it upright."
+    )
+    aspect: str = Field(
+        "auto",
+        description="The true shape of a squeezed picture before it is turned, such as 16:9; or 'square' pixels.",
     )
     width: int = Field(1280, ge=160, le=3840, description="Pixels asked of a USB or Pi camera; the nearest is taken.")
     height: int = Field(720, ge=120, le=2160, description="Pixels asked of a USB or Pi camera; the nearest is taken.")
@@ -44,6 +57,12 @@ class CameraSettings(BaseModel):
         parse_address(source)
         return source
 
+    @field_validator("aspect")
+    @classmethod
+    def _is_a_shape(cls, aspect: str) -> str:
+        _ratio(aspect := unquoted(aspect).lower())
+        return aspect
+
     @property
     def address(self) -> CameraAddress | None:
         """Of a network camera."""
@@ -59,4 +78,4 @@ class CameraSettings(BaseModel):
 
     @property
     def mount(self) -> Mount:
-        return Mount(mirrored=self.mirrored, rotation=self.rotation)
+        return Mount(mirrored=self.mirrored, rotation=self.rotation, aspect=_ratio(self.aspect))

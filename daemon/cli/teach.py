@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +11,7 @@ import typer
 from daemon.cli.options import ConfigFile, Fps, Inputs, Json
 from daemon.config import load_config
 from daemon.errors import UserError
-from daemon.gestures.clips import NoHandError, Packed, pack
+from daemon.gestures.clips import NoHandError, Packed, check_span, pack
 from daemon.gestures.index import Kind
 from daemon.gestures.known import known_gestures
 from daemon.gestures.learning import taught_model
@@ -18,7 +19,7 @@ from daemon.gestures.library import Library
 from daemon.gestures.report import report
 from daemon.runtime.recognition import tracking_settings
 from pipelines.classifiers.kath.model import KathModel
-from pipelines.files.inputs import track_clip
+from pipelines.files.inputs import footage_seconds, track_clip
 
 
 def command(
@@ -34,6 +35,8 @@ def command(
     known = known_gestures(settings.recognition.model, folder)
     library = Library(folder, [label for label in known if known[label].kind != "taught"], settings.wake.gesture)
     name = library.spelled(name)
+    for source in inputs:  # before any is tracked, which takes a while
+        check_span(footage_seconds(Path(source), fps), source)
     examples: dict[str, Packed] = {}
     for source in inputs:
         try:

@@ -6,7 +6,8 @@ from pathlib import Path
 from statistics import median
 
 from daemon.api.status import Status
-from daemon.cameras.camera import HUNG_OPENING_S, Camera, CameraStatus
+from daemon.cameras.camera import Camera, CameraStatus
+from daemon.cameras.feed import START_TIMEOUT_S
 from daemon.config import Config
 from daemon.doctor.finding import Finding
 from daemon.runtime.recognition import build_loop
@@ -31,7 +32,7 @@ def check_camera(config: Config, folder: Path, running: Status | None) -> Iterat
     loop, camera, size = build_loop(config, folder, timer=time.perf_counter), Camera(config.camera, folder), None
     camera.start()
     try:
-        deadline, started = time.monotonic() + HUNG_OPENING_S + 1, False
+        deadline, started = time.monotonic() + START_TIMEOUT_S + 2, False
         while time.monotonic() < deadline and camera.status.state != "failed":
             if item := camera.next(0.1):
                 if not started:

@@ -34,11 +34,15 @@ class Packed:
         return HandPair.of(unpack(self.data, self.clip.file))
 
 
+def check_span(seconds: float, source: str) -> None:
+    if seconds > MAX_SPAN:
+        raise InputError(f"{source} is over the limit of {MAX_SPAN:g} s; an example is one gesture")
+
+
 def pack(sightings: Iterable[Sighting], source: str) -> Packed:
     """The same clip always gets the same id, so that adding it again changes nothing."""
     whole = list(sightings)
-    if whole and whole[-1].t - whole[0].t > MAX_SPAN:
-        raise InputError(f"{source} is over the limit of {MAX_SPAN:g} s; an example is one gesture")
+    check_span(whole[-1].t - whole[0].t if whole else 0, source)
     if not (kept := trimmed(whole)):
         raise NoHandError(f"no hand was found in {source}")
     text = "".join(recording_lines(kept)).encode()

@@ -1,17 +1,19 @@
 """One frame from a camera or a file. It is decoded only if somebody looks at it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self, cast
+from dataclasses import dataclass, replace
+from typing import Literal, Self, cast
 
 import cv2
 import numpy as np
 
+from pipelines.core.aspect import picture_aspect, squared_size
 from pipelines.core.errors import InputError
 from pipelines.core.sighting import Picture
 
 MAX_PIXELS = 64_000_000  # a phone's photo has up to 50 million
 MIN_SIDE = 8  # px
+MAX_ASPECT = 4  # of a picture that is stretched to its true shape, either way
 THUMBNAIL_SIDE = 160  # px; a thumbnail's longer side is halved while it stays at least this long
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -22,6 +24,8 @@ _DECODINGS = {
     8: cv2.IMREAD_REDUCED_COLOR_8,
 }
 _START_OF_FRAME = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}  # JPEG markers, ITU T.81 table B.1
+_END_OF_IMAGE = b"\xff\xd9"
+_NO_DATA = 128  # the grey with which libjpeg fills what is missing
 
 
 class BadFrameError(InputError):
@@ -30,12 +34,25 @@ class BadFrameError(InputError):
 
 @dataclass(frozen=True, slots=True)
 class Mount:
-    """How the camera's picture differs from an upright, unmirrored one."""
+    """How the camera's picture differs from an upright, unmirrored one with square pixels."""
 
     mirrored: bool = False
     rotation: int = 0  # 0, 90, 180 or 270: the clockwise turn that sets the picture upright
+    aspect: float | Literal["auto", "square"] = "auto"  # the true width over height, before that turn
 
-    def undo(self, pixels: Picture) -> Picture:
+    def for_video(self, size: tuple[int, int], pixel_aspect: float | None = None, network: bool = False) -> Self:
+        """With the shape that the stream states or that its size suggests, unless the user has given one."""
+        aspect = picture_aspect(size, pixel_aspect, network) if self.aspect == "auto" else None
+        return replace(self, aspect=aspect) if aspect and 1 / MAX_ASPECT <= aspect <= MAX_ASPECT else self
+
+    def squared(self, size: tuple[int, int]) -> tuple[int, int]:
+        return size if isinstance(self.aspect, str) else squared_size(size, self.aspect)
+
+    def undo(self, pixels: Picture, size: tuple[int, int] | None = None) -> Picture:
+        """`size` is what to stretch it to before it is turned; by default its true shape."""
+        stored = pixels.shape[1], pixels.shape[0]
+        if (size := size or self.squared(stored)) != stored:
+            pixels = cast(Picture, cv2.resize(pixels, size))
         turned = cv2.rotate(pixels, _TURNS[self.rotation]) if self.rotation else pixels
         return cast(Picture, cv2.flip(turned, 1) if self.mirrored else turned)
 
@@ -71,12 +88,13 @@ def jpeg_size(data: bytes) -> tuple[int, int]:
 class Frame:
     """`size`, `picture` and `thumbnail` raise BadFrameError for a corrupt one."""
 
-    __slots__ = ("_mount", "_pictures", "_source", "t")
+    __slots__ = ("_mount", "_pictures", "_size", "_source", "t")
 
     def __init__(self, t: float, source: Picture | bytes | Callable[[], Picture], mount: Mount = UPRIGHT) -> None:
         self.t = t  # seconds, on the source's clock
         self._source = source
         self._mount = mount
+        self._size: tuple[int, int] | None = None  # of the source, once known
         self._pictures: dict[int, Picture] = {}  # by how far each is shrunk
 
     @classmethod
@@ -84,9 +102,15 @@ class Frame:
         return cls(t, picture, mount)
 
     @classmethod
-    def deferred(cls, t: float, make: Callable[[], Picture], mount: Mount = UPRIGHT) -> Self:
-        """`make` is called at most once, and only if the frame is looked at."""
-        return cls(t, make, mount)
+    def deferred(
+        cls, t: float, make: Callable[[], Picture], mount: Mount = UPRIGHT, size: tuple[int, int] | None = None
+    ) -> Self:
+        """`make` is called at most once, and only if the frame is looked at. `size` is that of what it makes."""
+        frame = cls(t, make, mount)
+        if size:
+            check_size(*size)
+            frame._size = size
+        return frame
 
     @classmethod
     def of_jpeg(cls, t: float, data: bytes, mount: Mount = UPRIGHT) -> Self:
@@ -97,19 +121,19 @@ class Frame:
     def at(self, t: float) -> "Frame":
         """The same frame on another clock."""
         frame = Frame(t, self._source, self._mount)
-        frame._pictures = self._pictures.copy()
+        frame._pictures, frame._size = self._pictures.copy(), self._size
         return frame
 
     @property
     def size(self) -> tuple[int, int]:
         """Width and height of the upright picture."""
-        width, height = self._source_size()
+        width, height = self._squared_size()
         return (height, width) if self._mount.rotation % 180 else (width, height)
 
     @property
     def shrink(self) -> int:
         """Pixels of the picture across each of the thumbnail's: a power of two."""
-        size = self._source_size()
+        size = self._squared_size()
         return 1 << max(0, min(max(size) // THUMBNAIL_SIDE, min(size) // MIN_SIDE).bit_length() - 1)
 
     def picture(self) -> Picture:
@@ -125,7 +149,8 @@ class Frame:
             source = self._made()
             has_larger = any(other < by for other in tuple(self._pictures))
             if isinstance(source, bytes) and by in _DECODINGS and not has_larger:
-                self._pictures[by] = self._mount.undo(_decode(source, _DECODINGS[by]))
+                width, height = (-(-side // by) for side in self._squared_size())
+                self._pictures[by] = self._mount.undo(_decode(source, _DECODINGS[by]), (width, height))
             elif by == 1 and not isinstance(source, bytes):
                 colour = cv2.cvtColor(source, cv2.COLOR_GRAY2BGR) if source.ndim == 2 else source
                 self._pictures[by] = self._mount.undo(cast(Picture, colour))
@@ -140,13 +165,22 @@ class Frame:
             check_size(self._source.shape[1], self._source.shape[0])
         return self._source
 
-    def _source_size(self) -> tuple[int, int]:
-        source = self._made()
-        return jpeg_size(source) if isinstance(source, bytes) else (source.shape[1], source.shape[0])
+    def _squared_size(self) -> tuple[int, int]:
+        if self._size is None:
+            source = self._made()
+            self._size = jpeg_size(source) if isinstance(source, bytes) else (source.shape[1], source.shape[0])
+        return self._mount.squared(self._size)
 
 
 def _decode(data: bytes, mode: int) -> Picture:
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), mode | cv2.IMREAD_IGNORE_ORIENTATION)
-    if pixels is None:
+    def ended_with(tail: bytes) -> Picture | None:
+        return cast(Picture, cv2.imdecode(np.frombuffer(data + tail, np.uint8), mode | cv2.IMREAD_IGNORE_ORIENTATION))
+
+    if (pixels := ended_with(b"")) is not None:
+        return pixels
+    # Some cameras leave out the end marker. More data would change only a picture that was really cut short.
+    if (pixels := ended_with(_END_OF_IMAGE)) is None:
         raise BadFrameError("the frame's JPEG data is corrupt")
-    return cast(Picture, pixels)
+    if (pixels[-1, -1] == _NO_DATA).all() and np.any(pixels != ended_with(bytes(256) + _END_OF_IMAGE)):
+        raise BadFrameError("the frame's JPEG data is cut short")
+    return pixels

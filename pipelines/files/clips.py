@@ -17,9 +17,11 @@ from pipelines.core.vocabulary import NONE
 from pipelines.features.raised import raised_hands
 from pipelines.files.datasets import Example, read_boxes
 from pipelines.files.datasets.example import is_photo
-from pipelines.files.inputs import open_input, read_photo, track_clip
+from pipelines.files.inputs import open_input, track_clip
 from pipelines.files.models import DEFAULT, Model, model_class, require_extra
+from pipelines.files.photos import read_photo
 from pipelines.files.recording import is_recording
+from pipelines.tracking.clip import clip_sized
 from pipelines.tracking.settings import TrackingSettings
 
 FRAMES_JUDGED = 5  # of a video, by a method that judges pictures
@@ -85,10 +87,16 @@ def _photos(
     middle = times[len(times) // 4 : len(times) - len(times) // 4]
     chosen = set(middle[:: len(middle) // FRAMES_JUDGED + 1])
     return [
-        Photo(partial(_unpacked, cv2.imencode(".jpg", frame.picture())[1].tobytes()), hands[frame.t], example.label)
+        Photo(partial(_unpacked, _packed(frame, sightings[0])), hands[frame.t], example.label)
         for frame in next(again)[1]
         if frame.t in chosen and isinstance(frame, Frame)
     ]
+
+
+def _packed(frame: Frame, seen: Sighting) -> bytes:
+    """At the size at which it was tracked."""
+    as_tracked = frame if frame.size == (seen.width, seen.height) else clip_sized(frame)
+    return cv2.imencode(".jpg", as_tracked.picture())[1].tobytes()
 
 
 def _unpacked(jpeg: bytes) -> Picture:

@@ -11,9 +11,10 @@ from typing import cast
 import cv2
 
 from pipelines.core.errors import InputError
-from pipelines.core.frame import MAX_PIXELS, UPRIGHT, BadFrameError, Frame, Mount, check_size
-from pipelines.core.sighting import Picture, Sighting
+from pipelines.core.frame import UPRIGHT, BadFrameError, Frame, Mount, check_size, jpeg_size
+from pipelines.core.sighting import Sighting
 from pipelines.files.datasets.example import is_photo, visible
+from pipelines.files.photos import is_heif, read_photo, refuse_unread_format
 from pipelines.files.recording import is_recording, read_recording
 from pipelines.tracking.clip import track_frames
 from pipelines.tracking.settings import TrackingSettings
@@ -32,9 +33,10 @@ def open_input(path: Path | str, fps: float | None = None, mount: Mount = UPRIGH
         raise InputError(f"{path} is not a file or folder" if path.exists() else f"{path} does not exist")
     elif is_recording(path):
         items = read_recording(path)
-    elif is_photo(path):
+    elif is_photo(path) or is_heif(path):
         items = iter([Frame.of_picture(0.0, read_photo(path), mount)])
     else:
+        refuse_unread_format(path)
         items = _video_frames(path, mount)
     for first in items:
         return chain[Frame | Sighting]([first], items)
@@ -56,18 +58,19 @@ def track_clip(
     return track_frames(chain([first], cast(Iterator[Frame], items)), settings or TrackingSettings())
 
 
-def read_photo(path: Path) -> Picture:
-    """In colour, and turned as its EXIF data says."""
+def footage_seconds(path: Path, fps: float | None = None) -> float:
+    """How long a video or a folder of frames lasts, told without decoding it. 0 for anything else."""
+    if path.is_dir():
+        return (sum(map(is_photo, visible(path))) - 1) / (fps or DEFAULT_FPS)
+    if not path.is_file() or is_recording(path) or is_photo(path):
+        return 0.0
+    from pipelines.files.video import count_frames
+
     try:
-        picture = cv2.imread(str(path))
-        if picture is None:
-            raise InputError(f"{path} cannot be read as a picture")
-        check_size(picture.shape[1], picture.shape[0])
-    except cv2.error:
-        raise InputError(f"{path} is damaged, or over the limit of {MAX_PIXELS // 10**6} megapixels") from None
-    except BadFrameError as error:
-        raise InputError(f"{path}: {error}") from None
-    return cast(Picture, picture)
+        frames, seconds = count_frames(path)
+    except InputError:  # opening it will say what is wrong
+        return 0.0
+    return seconds or (frames - 1) / DEFAULT_FPS
 
 
 def _folder_frames(folder: Path, fps: float, mount: Mount) -> Iterator[Frame]:
@@ -79,32 +82,38 @@ def _folder_frames(folder: Path, fps: float, mount: Mount) -> Iterator[Frame]:
 
 
 def _video_frames(path: Path, mount: Mount) -> Iterator[Frame]:
-    # An absolute path cannot be taken for one of FFmpeg's protocols. Its decoding threads cost more than they save.
+    # An absolute path cannot be taken for one of FFmpeg's protocols.
     video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+    codec = int(video.get(cv2.CAP_PROP_FOURCC)).to_bytes(8, "little", signed=True)[:4].upper()
+    fps = video.get(cv2.CAP_PROP_FPS)
+    step = 1 / (fps if 0 < fps < MAX_FPS else DEFAULT_FPS)
     try:
-        codec = int(video.get(cv2.CAP_PROP_FOURCC)).to_bytes(8, "little", signed=True)[:4].upper()
         if not video.isOpened() or codec == b"ANSI":  # FFmpeg plays any text file, as terminal art
-            raise InputError(f"{path} cannot be read as a video, a photo (.jpg, .png) or a recording (.jsonl)")
+            raise InputError("it cannot be read as a video, a photo (.jpg, .png, .heic) or a recording (.jsonl)")
         check_size(int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT)))
-        video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        turned = video.get(cv2.CAP_PROP_ORIENTATION_META)
-        undecoded = codec == b"MJPG" and not turned and video.set(cv2.CAP_PROP_FORMAT, -1)
-        fps = video.get(cv2.CAP_PROP_FPS)
-        step = 1 / (fps if 0 < fps < MAX_FPS else DEFAULT_FPS)
+        if codec == b"MJPG" and not video.get(cv2.CAP_PROP_ORIENTATION_META) and video.set(cv2.CAP_PROP_FORMAT, -1):
+            yield from _jpeg_frames(video, step, mount)
+            return
+        video.release()
+        from pipelines.files.video import decoded_frames
+
         t = -step
-        for number in count():
-            has_more, data = video.read()
-            if not has_more:
-                return
-            # A phone's frames are unevenly spaced, so the stamps count where there are any.
-            stamp = number * step if undecoded else video.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            t = stamp if stamp > t else t + step
-            if not undecoded:
-                yield Frame.of_picture(t, cast(Picture, data), mount)
-                continue
-            with suppress(BadFrameError):  # a camera's stream has the odd damaged frame
-                yield Frame.of_jpeg(t, data.tobytes(), mount)
-    except BadFrameError as error:
+        for frame in decoded_frames(path, mount):
+            t = frame.t if frame.t > t else t + step  # a phone's frames are unevenly spaced, so its stamps count
+            yield frame.at(t)
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
     finally:
         video.release()
+
+
+def _jpeg_frames(video: cv2.VideoCapture, step: float, mount: Mount) -> Iterator[Frame]:
+    """Undecoded, as from a USB camera."""
+    pixel_aspect = video.get(cv2.CAP_PROP_SAR_NUM) / (video.get(cv2.CAP_PROP_SAR_DEN) or 1)
+    for number in count():
+        has_more, packet = video.read()
+        if not has_more:
+            return
+        with suppress(BadFrameError):  # a camera's stream has the odd damaged frame
+            data = packet.tobytes()
+            yield Frame.of_jpeg(number * step, data, mount.for_video(jpeg_size(data), pixel_aspect))

@@ -1,8 +1,9 @@
 """Tracking a whole clip: forward, then backward from wherever a hand was found, so as to catch it arriving."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import groupby
+from itertools import chain, groupby, islice
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from pipelines.tracking.tracker import Plan, Tracker
 
 MIN_INTERVAL = 1 / 40  # s; a faster video is thinned out
 MAX_HELD_PIXELS = 100_000_000  # a longer clip is tracked in parts: 11 s of 640x480 at 30 fps
+MAX_FRAME_PIXELS = 1920 * 1200  # a larger video is halved; a hand on the sofa is still 75 px long
 ROOM_FRAMES = 15  # whose median is taken for the room
 
 _FORWARD = Plan(awake=True, search_rate=40, thorough=True)
@@ -40,6 +42,7 @@ def track_frames(frames: Iterable[Frame], settings: TrackingSettings) -> list[Si
         for number, frame in reversed(list(enumerate(part))):
             found[number] = _points(backward.look(frame.at(-frame.t), _BACKWARD, found[number]))
         sightings += [naming.look(frame, _NAMING, hands) for frame, hands in zip(part, found, strict=True)]
+        part.clear()  # before the next is read
     return sightings
 
 
@@ -47,12 +50,23 @@ def _points(sighting: Sighting) -> list[Floats]:
     return [hand.points for hand in sighting.hands]
 
 
-def _parts(frames: Iterable[Frame]) -> Iterator[Sequence[Frame]]:
+def clip_sized(frame: Frame) -> Frame:
+    by = 1
+    while math.prod(frame.size) > MAX_FRAME_PIXELS * by**2:
+        by *= 2
+    return Frame.of_picture(frame.t, frame.shrunk(by)) if by > 1 else frame
+
+
+def _parts(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
     """Runs of frames of one size that fit in memory."""
-    for (width, height), run in groupby(_usable(frames), key=lambda frame: frame.size):
+    usable = _usable(frames)
+    if len(start := list(islice(usable, 2))) == 1:  # a photo keeps all its detail
+        yield start
+        return
+    for (width, height), run in groupby(chain(start, usable), key=lambda frame: frame.size):
         length = max(2, MAX_HELD_PIXELS // (width * height))
         for _, part in groupby(enumerate(run), key=lambda numbered: numbered[0] // length):
-            yield [frame for _, frame in part]
+            yield [clip_sized(frame) for _, frame in part]
 
 
 def _usable(frames: Iterable[Frame]) -> Iterator[Frame]:

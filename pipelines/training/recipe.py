@@ -24,7 +24,8 @@ from pipelines.features.raised import raised_track
 from pipelines.features.series import LandmarkSeries
 from pipelines.files.datasets import Example, read_dataset
 from pipelines.files.datasets.example import is_photo
-from pipelines.files.inputs import read_photo, track_clip
+from pipelines.files.inputs import track_clip
+from pipelines.files.photos import read_photo
 from pipelines.synthetic import streams
 from pipelines.tracking.networks import Networks
 from pipelines.training import augment, rereading

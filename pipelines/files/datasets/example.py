@@ -8,7 +8,9 @@ from pathlib import Path
 from pipelines.core.errors import InputError
 
 MAX_LIST_BYTES = 64 << 20  # Jester's training list, 118,562 clips, is 3 MB
-PHOTO_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+PHOTO_SUFFIXES = frozenset(
+    {".avif", ".bmp", ".heic", ".heif", ".hif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from daemon.cameras import camera as supervision
-from daemon.cameras import vitals
+from daemon.cameras import monitor
 from daemon.cameras.feed import Feed
 from pipelines.core.frame import Frame
 from tests.rigs.network_cameras import empty_room, jpeg, room
@@ -38,8 +38,8 @@ class ScriptedFeed(Feed):
 
 @pytest.fixture(autouse=True)
 def _impatient(monkeypatch):
-    monkeypatch.setattr(vitals, "COMPARE_EVERY_S", 0.02)
-    monkeypatch.setattr(vitals, "READ_TIMEOUT_S", 0.2)
+    monkeypatch.setattr(monitor, "COMPARE_EVERY_S", 0.02)
+    monkeypatch.setattr(monitor, "READ_TIMEOUT_S", 0.2)
 
 
 def test_a_slow_reader_gets_the_newest_frame_and_no_backlog(watch):
@@ -86,6 +86,7 @@ def test_a_read_that_never_returns_is_left_behind_and_the_camera_reopened(watch,
 
 def test_a_camera_that_always_hangs_does_not_pile_up_threads(watch, monkeypatch):
     monkeypatch.setattr(supervision, "HUNG_OPENING_S", 0.01)
+    monkeypatch.setattr(ScriptedFeed, "open_timeout_s", 0)
     released, feeds = threading.Event(), []
 
     def open_feed():

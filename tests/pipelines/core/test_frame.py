@@ -52,3 +52,23 @@ def test_a_jpeg_that_claims_a_huge_size_is_refused_undecoded():
 def test_what_is_no_jpeg_is_refused():
     with pytest.raises(BadFrameError, match="not a JPEG"):
         Frame.of_jpeg(0, b"<html>401 Unauthorized</html>")
+
+
+@pytest.mark.parametrize("picture", [room(), np.full((240, 320, 3), 128, np.uint8)], ids=["room", "plain grey"])
+def test_a_jpeg_without_its_end_marker_is_whole(picture):
+    data = jpeg(picture)
+    assert np.array_equal(Frame.of_jpeg(0, data[:-2]).picture(), Frame.of_jpeg(0, data).picture())
+
+
+@pytest.mark.parametrize("look", [Frame.picture, Frame.thumbnail])
+def test_half_a_jpeg_is_refused(look):
+    data = jpeg(room())
+    with pytest.raises(BadFrameError, match="cut short"):
+        look(Frame.of_jpeg(0, data[: len(data) * 2 // 3]))
+
+
+def test_a_squeezed_picture_is_stretched_before_it_is_turned_at_every_scale():
+    data, mount = jpeg(room(size=(704, 576))), Mount(rotation=90, aspect=16 / 9)
+    decoded, shrunk = Frame.of_jpeg(0, data, mount), Frame.of_jpeg(0, data, mount)
+    assert shrunk.picture().shape[1::-1] == shrunk.size == (576, 1024)
+    assert differ(decoded.thumbnail(), shrunk.thumbnail()) < 2

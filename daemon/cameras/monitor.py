@@ -15,7 +15,7 @@ BLANK = 2.0  # grey levels of deviation: a covered lens or a dark room is truly 
 RATE_WINDOW = 30  # pictures
 
 
-class Vitals:
+class PictureMonitor:
     """Outlives a reopening, so that a picture that is still the same afterwards is still frozen."""
 
     def __init__(self, frozen_after_s: float | None) -> None:
