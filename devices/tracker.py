@@ -167,6 +167,8 @@ class CommandTracker:
         job.ts, job.sent, job.deadline = self.clock.stamp(job.at), now.steady, now.steady + ANSWER_WAIT
         entity, state = offered(device, self.offer), self._states.get(transport.address)
         command = device.spellings[job.command]
+        if obstacle := transport.obstacle(command):
+            return [job.result("not_sent", obstacle)]
         outgoing = transport.encode(
             CommandRequest(job.id, device.type, command, job.value, job.ts, self.topics, entity, state)
         )

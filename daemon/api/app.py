@@ -10,6 +10,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from daemon.api import (
+    backup,
     devices,
     diagnostics,
     docs,
@@ -43,7 +44,7 @@ from pipelines.core.errors import InputError
 _CODES: dict[type[Exception], int] = {ConflictError: 409, NameClashError: 409, NotFoundError: 404, StaleEditError: 412}
 PAGE = Path(__file__).parents[1] / "web"
 _TOPICS = status, mappings, guide, teaching, devices, settings, earlier, events, live, session, metrics, diagnostics
-ROUTERS = [module.router for module in (*_TOPICS, docs)]
+ROUTERS = [module.router for module in (*_TOPICS, backup, docs)]
 
 
 def is_public(path: str) -> bool:

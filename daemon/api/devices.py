@@ -11,6 +11,7 @@ from daemon.api.common import TheService
 from daemon.api.mappings import as_data, in_file
 from daemon.config.models import Config, Line, Section
 from daemon.config.reading import Data
+from daemon.config.secrets import masked_device
 from daemon.runtime.service import Service
 from devices.catalogue import DeviceInfo, TypeInfo, describe_device, describe_types
 from devices.effects import Result
@@ -45,7 +46,9 @@ def _device(config: Config, name: str) -> Device:
 
 def _listed(service: Service, config: Config, name: str) -> ListedDevice:
     device = _device(config, name)
-    return ListedDevice(**dict(describe_device(name, device, service.dispatcher.controller.offer)), settings=device)
+    return ListedDevice(
+        **dict(describe_device(name, device, service.dispatcher.controller.offer)), settings=masked_device(device)
+    )
 
 
 def _take(data: Data, config: Config, name: str) -> Data:

@@ -14,8 +14,7 @@ from fastapi import APIRouter, Response
 
 from daemon.api.common import TheService
 from daemon.api.status import status_of
-from daemon.config import Config
-from daemon.config.secrets import MASK, masked
+from daemon.config.secrets import shareable
 
 PACKAGES = ("handcue", "ai-edge-litert", "opencv-python-headless", "numpy", "paho-mqtt", "fastapi")
 
@@ -32,7 +31,7 @@ def diagnostics(service: TheService, response: Response) -> dict[str, Any]:
         "machine": _machine(service.store.folder),
         "status": status_of(service),
         "loop": {"frames": totals.frames, "looks": totals.looks, "busy_seconds": round(totals.busy_seconds, 1)},
-        "config": _shareable(service.config),
+        "config": shareable(service.config.model_dump(mode="json", exclude_none=True)),
         "history": [entry.as_json() for entry in service.journal.since()],
     }
 
@@ -53,14 +52,3 @@ def _machine(folder: Path) -> dict[str, Any]:
     with suppress(OSError):
         facts["celsius"] = int(Path("/sys/class/thermal/thermal_zone0/temp").read_text()) // 1000
     return facts
-
-
-def _shareable(config: Config) -> dict[str, Any]:
-    """Beyond the secrets, it hides what its owner may see but a stranger should not: the login, and own payloads."""
-    data = masked(config.model_dump(mode="json", exclude_none=True))
-    if config.mqtt.username:
-        data["mqtt"]["username"] = MASK
-    for device in data["devices"].values():
-        for publication in device.get("mqtt", {}).values():
-            publication["payload"] = MASK  # may hold a door's code
-    return data

@@ -6,9 +6,10 @@ from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, Field
 
 from daemon.api.common import TheService
-from daemon.config import ConfigError, remote
+from daemon.config import ConfigError
 from daemon.config.loading import decoded, read_data
 from daemon.config.reading import Data
+from daemon.config.transfer import revert
 
 router = APIRouter(prefix="/api/config/history", tags=["Settings"])
 
@@ -42,8 +43,4 @@ def restore_earlier_config(service: TheService, id: int) -> None:  # noqa: A002
     """Go back to one, with its comments. The switch and what only the file can set stay as they are."""
     if not (path := service.store.history.copies().get(id)):
         raise HTTPException(404, "that config is no longer kept")
-    raw = path.read_bytes()
-    earlier = read_data(decoded(raw))[1]
-    service.store.edit(
-        lambda data, _: remote.revert(data, earlier), password_given=remote.gives_password(earlier), layout=raw
-    )
+    revert(service.store, path.read_bytes())

@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 
 from daemon.api.common import TheService, answers
 from daemon.cameras.camera import CameraStatus
+from daemon.config.problems import MAX_PROBLEMS, dotted
+from daemon.config.secrets import missing_secrets
 from daemon.mqtt.session import VERSION
 from daemon.runtime.service import Service
 from devices.blueprint import blueprint
@@ -55,6 +57,7 @@ def health_of(service: Service) -> Health:
 def status_of(service: Service) -> Status:
     seen, dispatcher, config = service.worker.snapshot, service.dispatcher, service.config
     camera, link = seen.camera, dispatcher.link
+    gaps = missing_secrets(service.store.document.data)
     problems = {
         "Camera": camera.problem,
         "Recognition": seen.problem,
@@ -62,6 +65,7 @@ def status_of(service: Service) -> Status:
         "Broker": link.problem,
         "Name": f"another handcue on this broker is also named '{config.name}'" if dispatcher.presence.clash else None,
         "Config": service.store.problem,
+        "Backup": "; ".join(f"{dotted(path)} {words}" for path, words in gaps[:MAX_PROBLEMS]),
     }
     return Status(
         name=config.name,

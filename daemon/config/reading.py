@@ -16,6 +16,25 @@ Data = dict[str, Any]
 PREFIX = "HANDCUE_"
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,18})(\.[0-9]+(e[-+][0-9]+)?)?")  # a leading zero makes it text
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]{1,2}")  # three digits after it could be thousands
+
+
+def at(data: Any, path: KeyPath, kind: type = object) -> Any:
+    """The value at a place, if there is one of that kind."""
+    for part in path:
+        data = data.get(part) if isinstance(data, dict) else None
+    return data if isinstance(data, kind) else None
+
+
+def put(data: Any, path: KeyPath, value: Any) -> None:
+    """None removes. A section that is no mapping is left for the models to refuse."""
+    for part in path[:-1]:
+        if isinstance(data, dict):
+            data = data.get(part) if value is None else data.setdefault(part, {})
+    if isinstance(data, dict) and value is None:
+        data.pop(path[-1], None)
+    elif isinstance(data, dict):
+        data[path[-1]] = value
 
 
 class NodeReader:
@@ -47,7 +66,7 @@ class NodeReader:
                 found[path] = self._value(parse(text), shape, path) if is_yaml else _scalar(text, shape)
             except ConfigError as error:
                 raise ConfigError(f"{variable}: {error}") from None
-            self.places = {at: where for at, where in self.places.items() if at[: len(path)] != path}
+            self.places = {key: where for key, where in self.places.items() if key[: len(path)] != path}
             self.places[path] = variable
         return found
 
@@ -97,6 +116,8 @@ def _scalar(text: str, shape: Shape, is_text: bool = False) -> Any:
         return shape.choices[folded(text)]
     if bool in shape.scalars and text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
+    if float in shape.scalars and _DECIMAL_COMMA.fullmatch(text):
+        return float(text.replace(",", "."))
     if is_text:
         return text
     if Any in shape.scalars and text.lower() in ("true", "false"):  # in a payload, ON and OFF are words

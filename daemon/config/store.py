@@ -1,6 +1,5 @@
 """The live config: edits are written back to the file, and edits to the file are picked up."""
 
-import copy
 import logging
 import os
 import re
@@ -17,10 +16,10 @@ from daemon.config.history import ConfigHistory
 from daemon.config.loading import Document, decoded, load, naming, read_bytes
 from daemon.config.models import VERSION, Config
 from daemon.config.problems import ConfigError
-from daemon.config.reading import Data
+from daemon.config.reading import Data, at
 from daemon.config.remote import vet_edit
 from daemon.config.rewriting import rendered, rewritten
-from daemon.config.secrets import holds_secrets
+from daemon.config.secrets import MASK, PASSWORD, holds_secrets, masked, unmask
 from daemon.config.syntax import MAX_CONFIG_BYTES, MAX_VALUES
 from daemon.errors import UserError
 from daemon.system.files import FileChangedError, open_for_writing, stamp, write_atomically
@@ -71,8 +70,7 @@ class ConfigStore:
         with naming(path):
             self._raw = read_bytes(path)
             self.document = self.load(self._raw)
-        if holds_secrets(self.document.data) and path.stat().st_mode & stat.S_IROTH:
-            log.warning("%s holds a secret that other users can read; run chmod 600 on it", path)
+        self._keep_private()
 
     @property
     def config(self) -> Config:
@@ -135,6 +133,14 @@ class ConfigStore:
                 self.history.keep(self._raw)
             self._adjusting = adjusting
         self._raw, self.document, self.problem = raw, document, None
+        self._keep_private()
+
+    def _keep_private(self) -> None:
+        try:
+            if holds_secrets(self.document.data) and self.path.stat().st_mode & stat.S_IROTH:
+                self.path.chmod(0o600)
+        except OSError:
+            log.warning("%s holds a secret that other users can read; run chmod 600 on it", self.path)
 
     def switch(self, enabled: bool) -> None:
         """Off takes effect at once and lasts through a restart, whatever state the file is in."""
@@ -156,9 +162,9 @@ class ConfigStore:
                 self.on_change()
 
     def edit(
-        self, change: Change, *, password_given: bool = False, layout: bytes | None = None, patience: float = PATIENCE
+        self, change: Change, *, gaps: bool = False, layout: bytes | None = None, patience: float = PATIENCE
     ) -> Config:
-        """Let `change` alter a copy of the file's data, and write that. It may be called more than once.
+        """Let `change` alter a masked copy of the file's data, and write that. It may be called more than once.
 
         It also gets the running config. The rules of `remote` apply. After an exception nothing has changed.
         `layout` is an earlier file, whose comments and order are taken in place of this one's.
@@ -173,19 +179,20 @@ class ConfigStore:
                 if self.problem:
                     raise ConflictError(f"{self.path.name} was edited by hand and must be fixed first: {self.problem}")
                 precondition.get()(self.document)
-                data = copy.deepcopy(self.document.data)
+                data = masked(self.document.data)
                 change(data, self.config)
+                vet = partial(vet_edit, self.document, at(data, PASSWORD) not in (None, MASK), gaps=gaps)
+                unmask(data, self.document.data)
                 data = _without_empty_sections(data)
                 if repr(data) == repr(_without_empty_sections(self.document.data)):
                     return self.config
                 with suppress(FileChangedError):
-                    self._write(*self._drafted({"version": VERSION} | data, password_given, layout))
+                    self._write(*self._drafted({"version": VERSION} | data, vet, layout))
                     self.on_change()
                     return self.config
         raise ConflictError(f"{self.path.name} is being written by another program; try again")
 
-    def _drafted(self, data: Data, password_given: bool, layout: bytes | None) -> tuple[bytes, Document]:
-        vet = partial(vet_edit, self.document, password_given)
+    def _drafted(self, data: Data, vet: Callable[[Data], None], layout: bytes | None) -> tuple[bytes, Document]:
         listing = repr(data)
         if len(listing) > 2 * MAX_CONFIG_BYTES or listing.count(", ") > MAX_VALUES:  # before the slow part
             raise ConfigError(f"the config would pass its limit of {MAX_CONFIG_BYTES:,} bytes or {MAX_VALUES:,} values")

@@ -78,6 +78,10 @@ class Transport(Settings):
     def check_value(self, command: str, value: Setting) -> None:
         """Raises DeviceError for a value that the appliance would not take."""
 
+    def obstacle(self, command: str) -> str | None:
+        """Why the command cannot be sent as it is set up."""
+        return None
+
     def identity(self, type_name: str, command: str) -> str:
         """Equal for two commands exactly when they do the same to the same appliance, values aside."""
         return f"{self.address} {command}"

@@ -9,6 +9,7 @@ from devices.messages import Message
 from devices.transports.base import CommandRequest, Outgoing, Settings, Topic, Transport
 
 MAX_PAYLOAD = 16_384  # bytes
+MASK = "**********"  # shown in place of a secret, as pydantic does
 
 
 class Publication(Settings):
@@ -45,6 +46,10 @@ class Custom(Transport):
 
     def identity(self, type_name: str, command: str) -> str:
         return repr(self.publications[command].message)
+
+    def obstacle(self, command: str) -> str | None:
+        masked = self.publications[command].payload == MASK
+        return "its payload was left out of the backup; type it in again" if masked else None
 
     def encode(self, request: CommandRequest) -> Outgoing:
         return Outgoing((self.publications[request.command].message,))

@@ -1,13 +1,15 @@
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from daemon.config import Config, load_config
-from tests.rigs.daemon import api_in_process
+from pipelines.core.frame import Mount
 
 FIST = {"gesture": "fist", "device": "tv", "command": "mute"}
+MOUNTS = [{"rotation": turn, "mirrored": mirrored} for turn in (0, 90, 180, 270) for mirrored in (False, True)]
 LAMP = {"type": "light", "entity_id": "light.lamp"}
 
 
@@ -42,6 +44,10 @@ def test_a_mapping_keeps_its_id_through_edits_and_a_restart(api, config_file):
         ("PATCH", "/api/settings", {"name": "den", "recognition": {"sensitivity": 2}}, "less than or equal to 1"),
         ("PATCH", "/api/settings", {"mappings": []}, "/api/mappings"),
         ("PATCH", "/api/settings", {"mqtt": {"host": "localhost"}}, "give mqtt.password again"),
+        ("PATCH", "/api/settings", {"mqtt": {"port": 1}}, "give mqtt.password again"),
+        ("PATCH", "/api/settings", {"mqtt": {"tls": "yes"}}, "give mqtt.password again"),
+        ("PATCH", "/api/settings", {"mqtt": {"port": None, "PORT": 1}}, "give mqtt.password again"),
+        ("PATCH", "/api/settings", {"wake": {"hold": "1,500"}}, "valid number"),
         ("PATCH", "/api/settings", {"mqtt": {"verify": False}}, "give mqtt.password again"),
         ("PATCH", "/api/settings", {"camera": {"source": "rtsp://***@localhost/stream"}}, "masked"),
         ("PUT", "/api/config", {"version": 2}, "version 2 is newer"),
@@ -106,20 +112,25 @@ def test_settings_sent_back_as_they_came_change_only_what_was_changed(api, confi
     assert api.patch("/api/settings", json={"wake": {"hold": None}}).json()["wake"]["hold"] == 0.5
 
 
-def test_an_export_restores_everything_and_keeps_the_secrets_that_it_masks(api, config_file):
-    before, exported = load_config(config_file), api.get("/api/config").content
-    api.delete("/api/devices/tv?with_mappings=true").raise_for_status()
-    api.patch("/api/settings", json={"name": "other", "wake": {"enabled": False}}).raise_for_status()
-    api.put("/api/config", content=exported).raise_for_status()
-    assert load_config(config_file) == before
+def test_a_number_may_be_typed_with_a_decimal_comma(api):
+    assert api.patch("/api/settings", json={"wake": {"stay_awake": "21,5"}}).json()["wake"]["stay_awake"] == 21.5
 
 
-def test_an_export_taken_to_another_daemon_asks_for_its_secrets(api, tmp_path):
-    other = api_in_process(tmp_path / "other")
-    exported = api.get("/api/config").text.replace("***@", "")
-    assert "mqtt.password is masked" in other.put("/api/config", content=exported).json()["detail"]
-    other.put("/api/config", content=exported.replace("**********", "real")).raise_for_status()
-    assert other.get("/api/mappings").json() == api.get("/api/mappings").json()
+@pytest.mark.parametrize("before", MOUNTS[::3])
+@pytest.mark.parametrize("after", MOUNTS[1::2] + MOUNTS[2:3])
+def test_a_zone_stays_on_its_part_of_the_room_when_the_picture_is_turned(api, before, after):
+    def edges(mount):
+        room = np.zeros((100, 200), np.uint8)
+        room[10:30, 20:120] = 1
+        upright = Mount(**mount).undo(room)
+        (rows, columns), (height, width) = np.nonzero(upright), upright.shape
+        box = columns.min() / width, rows.min() / height, (columns.max() + 1) / width, (rows.max() + 1) / height
+        return {"kind": "ignore"} | dict(zip(("left", "top", "right", "bottom"), box, strict=True))
+
+    api.patch("/api/settings", json={"camera": before, "tracking": {"zones": [edges(before)]}}).raise_for_status()
+    settings = api.get("/api/settings").json()
+    settings["camera"] |= after
+    assert api.patch("/api/settings", json=settings).json()["tracking"]["zones"] == [pytest.approx(edges(after))]
 
 
 def test_a_new_device_gets_its_suggested_mappings_only_when_they_are_accepted(api):

@@ -167,7 +167,7 @@ def test_the_file_becomes_private_when_it_gains_a_secret(path):
     store = ConfigStore(path)
     store.edit(add(FIST))
     assert path.stat().st_mode & 0o777 == 0o664
-    store.edit(lambda data, _: data["mqtt"].update(username="me", password="007"), password_given=True)
+    store.edit(lambda data, _: data["mqtt"].update(username="me", password="007"))
     assert path.stat().st_mode & 0o777 == 0o600
 
 
