@@ -47,7 +47,7 @@ _PLAYER = {
     "stop": Command("Stop", "media_stop", "playback", needs=4096),
     "next_track": Command("Next track", "media_next_track", "track", needs=32),
     "previous_track": Command("Previous track", "media_previous_track", "track", needs=16),
-    # Home Assistant has no channel action: a television takes these two as its channel keys.
+    # Home Assistant has no channel action. Many televisions take these two as channel keys; `bridge` has the others.
     "channel_up": Command("Next channel", "media_next_track", "track", needs=32),
     "channel_down": Command("Previous channel", "media_previous_track", "track", needs=16),
     **_choice("source", "source", "select_source", "source", needs=2048),
@@ -178,6 +178,8 @@ TYPES = {
             "ok": _key("OK", "ok"),
             "back": _key("Back", "back"),
             "home": _key("Home", "home"),
+            "channel_up": _key("Next channel", "channel_up"),
+            "channel_down": _key("Previous channel", "channel_down"),
             "key": Command(
                 "Any other key", "send_command", "key", value=Value("command", "The key, as the remote names it")
             ),

@@ -5,7 +5,9 @@ from importlib.resources import files
 from string import Template
 
 from devices.appliances import TYPES
+from devices.confirmation import SHADES
 from devices.models import FORBIDDEN_DOMAINS
+from devices.offer import BLUEPRINT_REVISION
 
 
 def blueprint(base_topic: str) -> str:
@@ -16,6 +18,8 @@ def blueprint(base_topic: str) -> str:
         base_topic=json.dumps(base_topic, ensure_ascii=False),
         domains=json.dumps(list(domains)),
         forbidden=json.dumps(FORBIDDEN_DOMAINS),
+        shades=json.dumps(SHADES),
+        revision=BLUEPRINT_REVISION,
         permitted="".join(
             f"\n    {action}: {{data: [{', '.join(sorted(keys))}], needs: {needs}}}"
             for action, (keys, needs) in permitted.items()

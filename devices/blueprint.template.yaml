@@ -36,23 +36,23 @@ blueprint:
             - {value: blink, label: "Blinks once, and is left as it was"}
             - {value: steady, label: "Stays on while handcue is awake (for a light with no other use)"}
 
-# Queued, so that quick repeats run in order.
-mode: queued
-max: 50
+# No appliance waits for another. handcue sends an entity its next command when the one before is done.
+mode: parallel
+max: 100
 
 trigger_variables:
   typed_base: !input base_topic
   base: "{{ typed_base | trim | trim('/') }}"
 
 variables:
-  arrived: "{{ now().timestamp() }}"  # before any wait in the queue
   max_age: 3  # seconds from the gesture to its arrival
-  max_wait: 4.5  # seconds in the queue; after 5 handcue has told the user that there was no answer
+  max_wait: 4  # further seconds that handcue may have held it behind the entity's last command
   picked: !input entities
   allowed: "{{ [picked] if picked is string else picked }}"
   feedback_light: !input feedback_light
   feedback_style: !input feedback_style
   forbidden: $forbidden
+  shades: $shades
   # Each action, the data keys that it may carry, and the supported_features bits of which the entity needs one.
   permitted:$permitted
   # For `cycle` and `flip`: the attribute that the action sets, and the one that lists its options.
@@ -63,6 +63,14 @@ variables:
     climate.set_fan_mode: [fan_mode, fan_modes]
     vacuum.set_fan_speed: [fan_speed, fan_speed_list]
     fan.oscillate: [oscillating]
+  # Actions that go one of two ways: the setting that decides, the action for when it is false, and for when it is true.
+  toggles:
+    toggle: [power, turn_on, turn_off]
+    cover.toggle: [open, open_cover, close_cover]
+    media_player.media_play_pause: [playing, media_play, media_pause]
+  # The attributes that relative commands start from.
+  followed: [temperature, target_temp_low, target_temp_high, fan_mode, source, is_volume_muted, fan_speed, oscillating,
+    percentage, brightness]
 
 triggers:
   - {trigger: mqtt, id: command, topic: "{{ base }}/bridge/command"}
@@ -74,14 +82,53 @@ triggers:
   - {trigger: mqtt, id: sleep, topic: "{{ base }}/awake", payload: "OFF"}
   - {trigger: mqtt, id: sleep, topic: "{{ base }}/status", payload: offline}
   - {trigger: mqtt, id: confirm, topic: "{{ base }}/confirm"}
+  - {trigger: state, id: state, entity_id: !input entities}
+
+conditions:
+  - >-
+    {% if trigger.id != 'state' %} true
+    {% elif trigger.to_state is none or trigger.to_state.domain in forbidden %} false
+    {% elif trigger.from_state is none %} true
+    {% else %}
+      {% set old, new = trigger.from_state, trigger.to_state %}
+      {% set found = namespace(change=old.state != new.state) %}
+      {% for key in followed + ['supported_features'] if old.attributes.get(key) != new.attributes.get(key) %}
+        {% set found.change = true %}
+      {% endfor %}
+      {{ found.change }}
+    {% endif %}
 
 actions:
   - variables:
       cmd: "{{ trigger.payload_json if trigger.payload_json is defined and trigger.payload_json is mapping else {} }}"
+      entity: "{{ trigger.entity_id if trigger.id == 'state' else cmd.get('entity_id') }}"
+      reported: >-
+        {% set it = trigger.to_state if trigger.id == 'state' else states[entity] if entity in allowed else none %}
+        {% if it is none or it.domain in forbidden %} {{ {} }}
+        {% else %}
+          {% set power = it.state not in ['off', 'standby'] %}
+          {% set found = dict(it.attributes.items() | selectattr(0, 'in', followed) | list, power=power) %}
+          {% set more = {
+            'climate': {'hvac_mode': it.state},
+            'cover': {'open': it.state in ['open', 'opening']},
+            'media_player': {'playing': it.state == 'playing'},
+            'light': {'brightness': ((found.get('brightness') or 0) / 2.55) | round | int}} %}
+          {# Through JSON, because modes are enums. #}
+          {{ dict(found, **more.get(it.domain, {})) | to_json | from_json }}
+        {% endif %}
 
   - choose:
-      - conditions: "{{ trigger.id == 'command' }}"
-        sequence: []
+      - conditions: "{{ trigger.id == 'state' }}"
+        sequence:
+          - action: mqtt.publish
+            data:
+              topic: "{{ base }}/bridge/state"
+              payload: "{{ {'entity_id': entity, 'state': reported} | to_json }}"
+          - if: >-
+              {{ trigger.from_state is not none and trigger.from_state.attributes.get('supported_features')
+                 == trigger.to_state.attributes.get('supported_features') }}
+            then:
+              - stop: Told the state
 
       - conditions: "{{ trigger.id == 'ping' }}"
         sequence:
@@ -89,7 +136,9 @@ actions:
             data:
               topic: "{{ base }}/bridge/result"
               payload: "{{ {'id': cmd.get('id'), 'status': 'pong', 'now': now().timestamp()} | to_json }}"
-          - stop: Told the time
+          - if: "{{ not cmd.get('announce') }}"
+            then:
+              - stop: Told the time
 
       - conditions: "{{ trigger.id in ['wake', 'sleep', 'confirm'] }}"
         sequence:
@@ -113,103 +162,156 @@ actions:
                         target: {entity_id: "{{ feedback_light }}"}
           - stop: Gave feedback
 
-    default:
+  - if: "{{ trigger.id != 'command' }}"
+    then:
       - action: mqtt.publish
         data:
           topic: "{{ base }}/bridge/entities"
           retain: true
           payload: >-
-            {% set found = namespace(all=[]) %}
+            {% set found = namespace(all=[], beside=none) %}
             {% for e in allowed if e.split('.')[0] not in forbidden %}
-              {% set entry = config_entry_id(e) %}
+              {% set entry, device = config_entry_id(e), device_id(e) %}
+              {% set members = state_attr(e, 'entity_id') or [] %}
+              {% set found.beside = none %}
+              {% for other in (device_entities(device) if device else []) + members | list if other != e %}
+                {% set domain, class = other.split('.')[0], state_attr(other, 'device_class') %}
+                {% if (domain == 'lock' or class == 'lock') and 'child' not in other %} {% set found.beside = 'lock' %}
+                {% elif class in ['door', 'gate'] %} {% set found.beside = class %}
+                {% elif class in ['garage', 'garage_door'] %} {% set found.beside = 'garage door' %}
+                {% elif domain == 'cover' and class not in shades and not e.startswith('cover.') %}
+                  {% set found.beside = 'cover that may be a door' %}
+                {% endif %}
+              {% endfor %}
               {% set found.all = found.all + [{
                 'entity_id': e,
                 'name': state_attr(e, 'friendly_name') or e,
                 'features': (state_attr(e, 'supported_features') or 0) | int,
                 'device_class': state_attr(e, 'device_class'),
-                'integration': config_entry_attr(entry, 'domain') if entry else none}] %}
+                'integration': config_entry_attr(entry, 'domain') if entry else none,
+                'device': device,
+                'beside': found.beside,
+                'members': members | select('match', '(switch|input_boolean|button|input_button)[.]') | list}] %}
             {% endfor %}
-            {{ {'version': 1, 'entities': found.all, 'actions': permitted} | to_json }}
+            {{ {'version': 1, 'blueprint': $revision, 'entities': found.all, 'actions': permitted} | to_json }}
       - stop: Announced the entities
 
   - variables:
-      verdict: >-
-        {% set action, entity, data = cmd.get('action'), cmd.get('entity_id'), cmd.get('data', {}) %}
-        {% if action is not string or entity is not string or data is not mapping or cmd.get('ts') is not number
-              or data.get('step', 1) is not number or data.get('cycle', 1) not in [1, -1] %} malformed
-        {% elif (arrived - cmd['ts']) | abs > max_age or now().timestamp() - arrived > max_wait %} stale
+      admission: >-
+        {% set action, data = cmd.get('action'), cmd.get('data', {}) %}
+        {% if action is not string or cmd.get('entity_id') is not string or data is not mapping
+              or cmd.get('ts') is not number or cmd.get('waited', 0) is not number or cmd.get('assume', {}) is not mapping
+              or data.get('step', 1) is not number or data.get('brightness_step_pct', 1) is not number
+              or data.get('cycle', 1) not in [1, -1] %} malformed
+        {% elif not -max_age <= now().timestamp() - cmd['ts'] <= max_age + [cmd.get('waited', 0), max_wait] | min %} stale
         {# Sent before this automation was loaded or switched on: a retained replay. #}
         {% elif cmd['ts'] < as_timestamp(this.last_changed) %} stale
-        {% elif entity.split('.')[0] in forbidden %} forbidden
-        {% elif entity not in allowed %} entity_not_allowed
+        {% elif cmd['entity_id'].split('.')[0] in forbidden %} forbidden
+        {% elif cmd['entity_id'] not in allowed %} entity_not_allowed
         {# A scene can hold a lock's state. #}
         {% elif (state_attr(entity, 'entity_id') or []) | select('match', '(' ~ forbidden | join('|') ~ ')[.]') | list %} forbidden
         {% elif action not in permitted or action.split('.')[0] != entity.split('.')[0] %} action_not_allowed
         {% elif data | reject('in', permitted[action]['data']) | list %} data_not_allowed
         {% elif states[entity] is none or is_state(entity, 'unavailable') %} unavailable
-        {% elif permitted[action]['needs']
-              and not (state_attr(entity, 'supported_features') or 0) | bitwise_and(permitted[action]['needs']) %} unsupported
-        {% elif 'step' in data and state_attr(entity, 'temperature') is not number
-              and state_attr(entity, 'target_temp_low') is not number %} cannot_step
-        {% elif 'cycle' in data and not (state_attr(entity, settings[action][1]) or []) | reject('eq', 'off') | list %} cannot_step
+        {% else %} accepted
+        {% endif %}
+      features: "{{ (state_attr(entity, 'supported_features') or 0) | int if admission == 'accepted' else 0 }}"
+
+      # A relative command starts from the present setting. Under `assume` handcue gives the settings that it has asked
+      # for and the entity has yet to report. `asked` is what this command sets, and is none if it has nowhere to start.
+      plan: >-
+        {% if admission != 'accepted' %} {{ {} }}
+        {% else %}
+          {% set domain, verb = cmd['action'].split('.') %}
+          {% set given, assumed = cmd.get('data', {}), cmd.get('assume', {}) %}
+          {% set present = dict(reported, **assumed) %}
+          {% set toggle = toggles.get(cmd['action'], toggles.get(verb)) %}
+          {% set data, asked = given, given %}
+
+          {% if 'step' in given %}
+            {% set lowest, highest = state_attr(entity, 'min_temp'), state_attr(entity, 'max_temp') %}
+            {% set single, low, high = present.get('temperature'), present.get('target_temp_low'), present.get('target_temp_high') %}
+            {% set ranged = low is number and high is number and (single is not number or present['hvac_mode'] == 'heat_cool') %}
+            {% set low, high = (low, high) if ranged else (single, single) %}
+            {% if low is number %}
+              {# A range moves as a whole and keeps its width at a limit. A step never goes backward. #}
+              {% set step = [[given['step'], [highest - high, 0] | max] | min, [lowest - low, 0] | min] | max %}
+              {% set low, high = (low + step) | round(1), (high + step) | round(1) %}
+              {% set data = {'target_temp_low': low, 'target_temp_high': high} if ranged else {'temperature': low} %}
+            {% endif %}
+            {% set asked = data if low is number else none %}
+
+          {% elif 'cycle' in given %}
+            {% set key, listed = settings[cmd['action']] %}
+            {% set options = (state_attr(entity, listed) or []) | to_json | from_json | reject('eq', 'off') | list %}
+            {% set at = options.index(present[key]) + given['cycle'] | int if present.get(key) in options else 0 %}
+            {% set data = {key: options[at % options | length]} if options else none %}
+            {% set asked = data %}
+
+          {% elif 'flip' in given %}
+            {% set key = settings[cmd['action']][0] %}
+            {% set data = {key: not present.get(key)} %}
+            {% set asked = data %}
+
+          {% elif 'brightness_step_pct' in given %}
+            {% set level = [[(present['brightness'] if present['power'] else 0) + given['brightness_step_pct'], 100] | min, 0] | max %}
+            {% set data, asked = {'brightness_pct': level}, {'brightness': level, 'power': level > 0} %}
+
+          {% elif 'brightness_pct' in given %}
+            {% set asked = {'brightness': given['brightness_pct'], 'power': given['brightness_pct'] != 0} %}
+
+          {% elif verb in ['increase_speed', 'decrease_speed'] %}
+            {% set speeds = (100 / (state_attr(entity, 'percentage_step') or 1)) | round %}
+            {% set speed = ((present.get('percentage') or 0) * speeds / 100) | round(0, 'ceil') %}
+            {% set speed = [[speed + (1 if verb == 'increase_speed' else -1), speeds] | min, 0] | max %}
+            {% set asked = {'percentage': (speed * 100 // speeds) | int} %}
+            {% if 'percentage' in assumed %} {% set verb, data = 'set_percentage', asked %} {% endif %}
+
+          {% elif toggle %}
+            {% set key = toggle[0] %}
+            {% set asked = {key: not present[key]} if key == 'power' else {} %}
+            {# Home Assistant toggles from the reported state, and refuses a player or cover that goes only one way. #}
+            {% set needs = permitted[cmd['action']]['needs'] %}
+            {% if key in assumed or (domain in ['media_player', 'cover'] and features | bitwise_and(needs) != needs) %}
+              {% set verb = toggle[2] if present[key] else toggle[1] %}
+            {% endif %}
+
+          {% elif verb in ['turn_on', 'turn_off'] and domain not in ['scene', 'script'] %}
+            {% set asked = {'power': verb == 'turn_on'} %}
+          {% endif %}
+
+          {{ {'action': domain ~ '.' ~ verb, 'data': data,
+              'asked': none if asked is none else dict(asked.items() | selectattr(0, 'in', reported) | list)} }}
+        {% endif %}
+      verdict: >-
+        {% if admission != 'accepted' %} {{ admission }}
+        {% elif permitted[plan['action']]['needs'] and not features | bitwise_and(permitted[plan['action']]['needs']) %} unsupported
+        {% elif plan['asked'] is none %} cannot_step
         {% else %} accepted
         {% endif %}
   - action: mqtt.publish
     data:
       topic: "{{ base }}/bridge/result"
-      payload: "{{ {'id': cmd.get('id'), 'status': verdict, 'now': now().timestamp()} | to_json }}"
+      payload: >-
+        {{ dict({'id': cmd.get('id'), 'status': verdict, 'now': now().timestamp()},
+                **({'state': reported, 'asked': plan['asked']} if verdict == 'accepted' else {})) | to_json }}
   - if: "{{ verdict != 'accepted' }}"
     then:
       - stop: Refused
 
-  # `step`, `cycle` and `flip` are relative to the present setting, which only Home Assistant knows.
-  - variables:
-      entity: "{{ cmd['entity_id'] }}"
-      given: "{{ cmd.get('data', {}) }}"
-      relative: "{{ 'step' in given or 'cycle' in given or 'flip' in given }}"
-      wanted: >-
-        {% if 'step' in given %}
-          {% set lowest, highest = state_attr(entity, 'min_temp'), state_attr(entity, 'max_temp') %}
-          {% set single = state_attr(entity, 'temperature') %}
-          {% set low, high = state_attr(entity, 'target_temp_low'), state_attr(entity, 'target_temp_high') %}
-          {% set ranged = low is number and high is number and (single is not number or is_state(entity, 'heat_cool')) %}
-          {% set low, high = (low, high) if ranged else (single, single) %}
-          {# A range moves as a whole and keeps its width at a limit. A step never goes backward. #}
-          {% set step = [[given['step'], [highest - high, 0] | max] | min, [lowest - low, 0] | min] | max %}
-          {% if ranged %}
-            {{ {'target_temp_low': (low + step) | round(1), 'target_temp_high': (high + step) | round(1)} }}
-          {% else %}
-            {{ {'temperature': (single + step) | round(1)} }}
-          {% endif %}
-        {% elif 'cycle' in given %}
-          {% set key, listed = settings[cmd['action']] %}
-          {# Through JSON, because modes are enums. #}
-          {% set options = state_attr(entity, listed) | to_json | from_json | reject('eq', 'off') | list %}
-          {% set present = states(entity) if key == 'hvac_mode' else state_attr(entity, key) %}
-          {{ {key: options[(options.index(present) + given['cycle'] | int) % options | length if present in options else 0]} }}
-        {% elif 'flip' in given %}
-          {% set key = settings[cmd['action']][0] %}
-          {{ {key: not state_attr(entity, key)} }}
-        {% else %}
-          {{ given }}
-        {% endif %}
-      watched: "{{ wanted | first if relative else none }}"
-      # In a list, or Home Assistant would read a source named "1" as a number.
-      before: "{{ [states(entity) if watched == 'hvac_mode' else state_attr(entity, watched)] }}"
-  - action: "{{ cmd['action'] }}"
-    target: {entity_id: "{{ entity }}"}
-    data: "{{ wanted }}"
+  - continue_on_error: true
+    sequence:
+      - action: "{{ plan['action'] }}"
+        target: {entity_id: "{{ entity }}"}
+        data: "{{ plan['data'] }}"
+      - action: mqtt.publish
+        data:
+          topic: "{{ base }}/bridge/result"
+          payload: "{{ {'id': cmd.get('id'), 'status': 'done'} | to_json }}"
+      - stop: Done
 
-  # A real appliance reports late. Without this wait the next step would start from the old setting.
-  - if: "{{ relative }}"
-    then:
-      - wait_template: >-
-          {% set present = states(entity) if watched == 'hvac_mode' else state_attr(entity, watched) %}
-          {{ present == wanted[watched] or [present] != before }}
-        timeout: 2
-
-  # A failed action ends the run before this, so `accepted` without `done` means that it failed.
+  # Some errors end the run before this, so `accepted` with nothing after it also means that it failed.
   - action: mqtt.publish
     data:
       topic: "{{ base }}/bridge/result"
-      payload: "{{ {'id': cmd.get('id'), 'status': 'done'} | to_json }}"
+      payload: "{{ {'id': cmd.get('id'), 'status': 'failed'} | to_json }}"

@@ -1,17 +1,16 @@
 """What can be mapped, described for the API and the page."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from devices.appliances import TYPES
-from devices.caution import is_guarded, offered
 from devices.commands import SELECT, Command
+from devices.confirmation import RELAYS, KnownDoors, can_wait, is_guarded, why_risky
 from devices.models import Device
 from devices.offer import Offer, Offered
 
-_SELECT = Command("Make it the selected appliance", "", SELECT)
+_GUARD_REASON = "Why it is guarded unless its `confirm` says otherwise; null if nothing suggests that"
 
 
 class CommandInfo(BaseModel, frozen=True):
@@ -20,6 +19,7 @@ class CommandInfo(BaseModel, frozen=True):
     repeatable: bool
     value: str | None = Field(description="What its value means, if it needs one")
     supported: bool = Field(description="False if Home Assistant says that the entity cannot do it")
+    needs_confirming: bool = Field(description="Unless a mapping says otherwise")
 
 
 _command_info = lru_cache(maxsize=1024)(CommandInfo)  # devices of one type share theirs
@@ -32,48 +32,80 @@ class DeviceInfo(BaseModel):
     address: str
     allowed: bool | None = Field(description="Whether the blueprint allows the entity; null if that is not known")
     needs_confirming: bool
+    guard_reason: str | None = Field(description=_GUARD_REASON)
+    ask_door: bool = Field(description="It could work a door, and its `confirm` does not say")
     commands: list[CommandInfo]
 
 
 class TypeInfo(BaseModel):
     name: str
     domains: list[str] = Field(description="Of the Home Assistant entities that it can stand for")
+    ask_door: bool = Field(description="It could work a door, so the user should be asked; the answer is `confirm`")
     commands: list[CommandInfo]
 
 
-def supports(entity: Offered | None, command: Command) -> bool:
-    # An entity that was not loaded when it was announced has no features.
-    return not (entity and entity.features and command.needs) or bool(entity.features & command.needs)
+class EntityInfo(Offered, frozen=True):
+    guard_reason: str | None = Field(description=_GUARD_REASON)
 
 
-def describe_device(name: str, device: Device, offer: Offer | None = None) -> DeviceInfo:
-    entity = offered(device, offer)
+class OfferInfo(Offer, frozen=True):
+    entities: tuple[EntityInfo, ...]
+
+
+def describe_device(
+    name: str, device: Device, offer: Offer | None = None, doors: KnownDoors = frozenset()
+) -> DeviceInfo:
+    guarded = is_guarded(name, device, offer, doors)
+    commands = [
+        _describe(command, known, not device.why_unable(command, offer), guarded and can_wait(device, command))
+        for command, known in device.commands.items()
+    ]
     return DeviceInfo(
         name=name,
         type=device.type,
         transport=device.transport_key,
         address=device.transport.address,
-        allowed=entity is not None if offer and device.entity_id else None,
-        needs_confirming=is_guarded(name, device, offer),
-        commands=_describe(device.commands, entity),
+        allowed=device.entity_in(offer) is not None if offer and device.entity_id else None,
+        needs_confirming=guarded,
+        guard_reason=why_risky(name, device, offer, doors),
+        ask_door=device.type in RELAYS and device.confirm is None,
+        commands=[*commands, _SELECT],
     )
 
 
 def describe_types() -> list[TypeInfo]:
     return [
-        TypeInfo(name=name, domains=list(kind.domains), commands=_describe(kind.commands, None))
+        TypeInfo(
+            name=name,
+            domains=list(kind.domains),
+            ask_door=name in RELAYS,
+            commands=[*(_describe(*command) for command in kind.commands.items()), _SELECT],
+        )
         for name, kind in TYPES.items()
     ]
 
 
-def _describe(commands: Mapping[str, Command], entity: Offered | None) -> list[CommandInfo]:
-    return [
-        _command_info(
-            name=name,
-            description=command.description,
-            repeatable=command.repeatable,
-            value=command.value.description if command.value else None,
-            supported=supports(entity, command),
-        )
-        for name, command in {**commands, SELECT: _SELECT}.items()
-    ]
+def describe_offer(offer: Offer, doors: KnownDoors) -> OfferInfo:
+    def guard_reason(entity: Offered) -> str | None:
+        try:
+            device = Device(type=entity.types[0], entity_id=entity.entity_id)
+        except (IndexError, ValidationError):  # not something that handcue can operate
+            return None
+        return why_risky("", device, offer, doors)
+
+    entities = tuple(EntityInfo(**dict(entity), guard_reason=guard_reason(entity)) for entity in offer.entities)
+    return OfferInfo(version=offer.version, blueprint=offer.blueprint, entities=entities)
+
+
+def _describe(name: str, command: Command, supported: bool = True, needs_confirming: bool = False) -> CommandInfo:
+    return _command_info(
+        name=name,
+        description=command.description,
+        repeatable=command.repeatable,
+        value=command.value.description if command.value else None,
+        supported=supported,
+        needs_confirming=needs_confirming,
+    )
+
+
+_SELECT = _describe(SELECT, Command("Make it the selected appliance", "", SELECT))

@@ -1,56 +1,58 @@
 """Makes an appliance act once when several cameras see the same gesture.
 
-Each daemon publishes a claim instead of the command. The broker hands every daemon the claims in the same order, so
-all agree on the first, and its owner has that command to itself for a moment.
+Each daemon publishes a claim before the command. The broker hands every daemon the claims in the same order, so all
+agree on who was first. One camera may lag another, so claims are matched by count and not by time: a daemon's third
+claim to a command wins unless another daemon has already made three.
 """
 
-from hashlib import sha256
+from collections import Counter
+from dataclasses import dataclass, field
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from devices.messages import Message
 from devices.topics import CLAIMS
 
-WINDOW = 0.5  # seconds for which a winning claim shuts out other daemons' claims
-MAX_REMEMBERED = 10_000  # peers, and winning claims
+WINDOW = 2.0  # seconds without a claim to a command, after which counting starts again
+MAX_REMEMBERED = 10_000  # commands
 
 
 class Claim(BaseModel):
-    id: str  # of the command
-    by: str  # the daemon's base topic
-    key: str
+    id: str = Field(max_length=100)  # of the command: the daemon's run, a hyphen and a number
+    by: str = Field(max_length=1000)  # the daemon's base topic, which two daemons of one name share
+    key: str = Field(max_length=100)  # the command's fingerprint
+
+    @property
+    def run(self) -> str:
+        return self.id.rpartition("-")[0]
 
     @property
     def message(self) -> Message:
         return Message(CLAIMS, self.model_dump_json())
 
 
-def key_of(identity: str, value: object) -> str:
-    return sha256(f"{identity} {value}".encode()).hexdigest()[:16]
+@dataclass(slots=True)
+class _Burst:
+    leader: Claim  # the last to win
+    last: float = 0.0
+    counts: Counter[str] = field(default_factory=Counter)  # by run
 
 
 class Claims:
     def __init__(self) -> None:
-        self.peers: set[str] = set()  # base topics of the other daemons that are online
-        self.heard_back = False  # one of our own claims has returned, so no ACL swallows them
-        self._winners: dict[str, tuple[str, float]] = {}  # key: daemon and time, oldest first
+        self._bursts: dict[str, _Burst] = {}  # by key, oldest first
 
-    def note_status(self, peer: str, online: bool) -> None:
-        if not online:
-            self.peers.discard(peer)
-        elif len(self.peers) < MAX_REMEMBERED:
-            self.peers.add(peer)
-
-    def owner(self, key: str, t: float) -> str | None:
-        daemon, since = self._winners.get(key, (None, t))
-        return daemon if t - since < WINDOW else None
-
-    def settle(self, claim: Claim, t: float) -> str:
-        """The daemon that owns the command. Its own further claims always win, and keep a repeat in its hands."""
-        owner = self.owner(claim.key, t) or claim.by
-        if owner == claim.by:
-            self._winners.pop(claim.key, None)
-            self._winners[claim.key] = (owner, t)
-        while len(self._winners) > MAX_REMEMBERED or not self.owner(next(iter(self._winners)), t):
-            del self._winners[next(iter(self._winners))]
-        return owner
+    def settle(self, claim: Claim, t: float) -> Claim:
+        """The claim that wins: this one, or the one that it repeats."""
+        while self._bursts:
+            oldest = next(iter(self._bursts))
+            if t - self._bursts[oldest].last < WINDOW and len(self._bursts) < MAX_REMEMBERED:
+                break
+            del self._bursts[oldest]
+        burst = self._bursts.pop(claim.key, _Burst(claim))
+        self._bursts[claim.key] = burst
+        burst.last = t
+        if burst.counts[claim.run] == burst.counts[burst.leader.run]:
+            burst.leader = claim
+        burst.counts[claim.run] += 1
+        return burst.leader

@@ -25,7 +25,7 @@ class Value:
             return text
         low, high = self.span
         try:
-            number = float(text.rstrip("%° "))
+            number = float(text.rstrip("%° ").replace(",", "."))
         except ValueError:
             number = math.nan
         if not low <= number <= high:

@@ -18,7 +18,7 @@ class Unused:
     """A recognised gesture that led to no command."""
 
     gesture: str
-    reason: Literal["not_mapped", "not_selected", "not_confirmed"]
+    reason: Literal["not_mapped", "not_selected", "not_confirmed", "too_late"]
     detail: str
 
 
@@ -43,5 +43,12 @@ class Result:
     seconds: float | None = None  # from the gesture to the answer
 
 
+@dataclass(frozen=True, slots=True)
+class RoundTrip:
+    """Asks for proof that the broker is listening. When it answers, call the controller's `round_trip_done`."""
+
+    id: str
+
+
 Report = Selected | Unused | ConfirmationAsked | Result
-Effect = Message | Report
+Effect = Message | RoundTrip | Report

@@ -13,6 +13,7 @@ REPEAT_INTERVAL = 0.25  # seconds
 MOST_PER_HOLD = 10  # commands, the first included
 HOLD_GAP = 1.0  # seconds without news of a hold, after which the hand counts as lost
 CONFIRM_WINDOW = 5.0  # seconds
+DECLINE = "thumb_down"  # withdraws a command that waits to be confirmed, even if it is not mapped
 
 Step = Mapping | Selected | Unused | ConfirmationAsked
 
@@ -28,6 +29,7 @@ class _Hold:
 @dataclass(frozen=True, slots=True)
 class _Question:
     mappings: list[Mapping]
+    answer: str  # the confirming gesture
     deadline: float
 
 
@@ -49,23 +51,24 @@ class Interpreter:
             scopes[mapping.device if mapping.when_selected else None].append(mapping)
         self._selectors = {mapping.device: mapping.gesture for mapping in mappings if mapping.command == SELECT}
         self._hold = None
-        return self._withdraw("the mappings changed") + ([] if self.selected in self._selectors else self._select(None))
+        return self._withdraw("the mappings changed") + ([] if self.selected in self._selectors else self._deselect())
 
     def gesture(self, name: str, t: float) -> list[Step]:
         steps = self.tick(t)
         self._hold = None
-        if self._question and name == self._question.mappings[0].confirming_gesture:
+        if self._question and name == self._question.answer:
             confirmed, self._question = self._question.mappings, None
             return [*confirmed]
-        steps += self._withdraw(f"{name} came instead")
         scopes = self._index.get(name, {})
         mappings = scopes.get(self.selected) or scopes.get(None)
+        if mappings or name == DECLINE:  # a hand passes through other shapes on its way to the confirming one
+            steps += self._withdraw(f"{name} came instead")
         if not mappings:
             return [*steps, self._unused(name)]
         guarded = [mapping for mapping in mappings if self._needs_confirming(mapping)]
         prompt = [mapping for mapping in mappings if not self._needs_confirming(mapping)]
         for mapping in prompt:
-            steps += self._select(mapping.device, again=True) if mapping.command == SELECT else [mapping]
+            steps += self.select(mapping.device) if mapping.command == SELECT else [mapping]
         if repeating := [mapping for mapping in prompt if mapping.repeat]:
             self._hold = _Hold(repeating, seen=t, due=t + FIRST_REPEAT)
         return steps + self._ask(guarded, t)
@@ -80,30 +83,33 @@ class Interpreter:
         hold.due, hold.count = t + REPEAT_INTERVAL, hold.count + 1
         return [*hold.mappings]
 
-    def sleep(self) -> list[Step]:
+    def reset(self, why: str) -> list[Step]:
         self._hold = None
-        return self._withdraw("it fell asleep first") + self._select(None)
+        return self._withdraw(why) + self._deselect()
 
     def tick(self, t: float) -> list[Step]:
         return self._withdraw("time ran out") if self._question and t >= self._question.deadline else []
 
-    def _select(self, device: str | None, again: bool = False) -> list[Step]:
-        changed, self.selected = device != self.selected, device
-        return [Selected(device)] if changed or again else []
+    def select(self, device: str | None) -> list[Step]:
+        self.selected = device
+        return [Selected(device)]
+
+    def _deselect(self) -> list[Step]:
+        return self.select(None) if self.selected else []
 
     def _ask(self, mappings: list[Mapping], t: float) -> list[Step]:
         if not mappings:
             return []
-        self._question = _Question(mappings, t + CONFIRM_WINDOW)
-        answer = mappings[0].confirming_gesture
+        answer = next((it.confirm_with for it in mappings if it.confirm_with), mappings[0].confirming_gesture)
+        self._question = _Question(mappings, answer, t + CONFIRM_WINDOW)
         commands = ", ".join(f"{mapping.device} {mapping.command}" for mapping in mappings)
         return [ConfirmationAsked(mappings[0].gesture, answer, CONFIRM_WINDOW, f"{answer} confirms {commands}")]
 
     def _withdraw(self, why: str) -> list[Step]:
         if self._question is None:
             return []
-        first, self._question = self._question.mappings[0], None
-        return [Unused(first.gesture, "not_confirmed", f"it needed {first.confirming_gesture} to confirm, but {why}")]
+        asked, self._question = self._question, None
+        return [Unused(asked.mappings[0].gesture, "not_confirmed", f"it needed {asked.answer} to confirm, but {why}")]
 
     def _unused(self, name: str) -> Unused:
         devices = [device for device in self._index.get(name, {}) if device]

@@ -11,7 +11,7 @@ Payload = TypeVar("Payload", bound=BaseModel)
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """To be published at QoS 0, at once or never."""
+    """One that was heard, or one to be published at QoS 0, at once or never."""
 
     topic: str
     payload: str
@@ -34,8 +34,11 @@ class Now:
     steady: float
     unix: float
 
+    def before(self, seconds: float) -> "Now":
+        return Now(self.steady - seconds, self.unix - seconds)
 
-def parsed(model: type[Payload], payload: bytes | bytearray) -> Payload | None:
+
+def parsed(model: type[Payload], payload: str | bytes | bytearray) -> Payload | None:
     """Anyone on the broker can publish anything, so a payload of the wrong form is simply not for us."""
     try:
         return model.model_validate_json(payload)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cached_property
+from hashlib import sha256
 from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -10,6 +11,7 @@ from pydantic import Field, field_validator, model_validator
 from devices.appliances import TYPES
 from devices.commands import SELECT, Command, Setting
 from devices.errors import DeviceError, nearest
+from devices.offer import Offer, Offered
 from devices.transports.base import Settings, Transport, Word
 from devices.transports.bridge import Bridge
 from devices.transports.custom import Custom, Publication
@@ -50,7 +52,7 @@ class Device(Settings):
     )
     confirm: bool | None = Field(
         default=None,
-        description="Whether its commands wait for a confirming gesture. Default: scripts, doors, gates, garages",
+        description="Whether its commands wait for a confirming gesture. Default: scripts, doors, gates, locks",
     )
 
     @field_validator("type", mode="before")
@@ -123,6 +125,26 @@ class Device(Settings):
             name: replace(known[name], value=None) if name in known else Command(typed, "", name, repeatable=True)
             for name, typed in self.spellings.items()
         }
+
+    def entity_in(self, offer: Offer | None) -> Offered | None:
+        return offer.by_id.get(self.entity_id or "") if offer else None
+
+    def why_unable(self, command: str, offer: Offer | None) -> str | None:
+        """Why the appliance is known not to take one of its type's commands."""
+        entity, needs = self.entity_in(offer), self.commands[command].needs
+        # An entity that was not loaded when it was announced has no features.
+        if entity and entity.features and needs and not entity.features & needs:
+            return f"Home Assistant says that {entity.entity_id} cannot do that"
+        return self.transport.obstacle(self.spellings[command], offer)
+
+    def fingerprint(self, command: str, value: Setting = None) -> str:
+        """Equal for two commands exactly when they do the same to the same appliance. It shows no payload."""
+        identity = self.transport.identity(self.type, self.spellings[command])
+        return sha256(f"{identity} {value}".encode()).hexdigest()[:16]
+
+    @cached_property
+    def fingerprints(self) -> frozenset[str]:
+        return frozenset(map(self.fingerprint, self.commands))
 
     def setting(self, command: str, value: str | None) -> Setting:
         """The value as the appliance takes it. Raises DeviceError if the command or the value is wrong."""

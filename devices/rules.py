@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from devices.caution import needs_confirming
 from devices.commands import SELECT
+from devices.confirmation import RELAYS, is_guarded, needs_confirming
 from devices.errors import DeviceError, MappingError, nearest
 from devices.models import Device, Mapping
 
@@ -74,13 +74,19 @@ class Ledger:
         if earlier := self._controls.get(place):
             clash = "" if earlier.command == mapping.command else f", which {mapping.command} would contradict"
             raise _conflict(f"{gesture} already sends {earlier.command} to {name}{clash}")
-        if needs_confirming(mapping, device, None):
+        if _is_sure_to_wait(mapping, device):
             scope = (gesture, name if mapping.when_selected else None)
             if (agreed := self._confirmers.setdefault(scope, mapping.confirming_gesture)) != mapping.confirming_gesture:
                 raise DeviceError(f"conflict: {gesture} is already confirmed with {agreed}", "confirm_with")
         self._controls[place] = mapping
         if mapping.when_selected:
             self._scoped[gesture].add(name)
+
+
+def _is_sure_to_wait(mapping: Mapping, device: Device) -> bool:
+    """A guess that a relay works a door must not make a config invalid."""
+    guarded = bool(device.confirm) if device.type in RELAYS else is_guarded(mapping.device, device, None)
+    return needs_confirming(mapping, device, guarded)
 
 
 def _conflict(reason: str) -> DeviceError:
@@ -98,5 +104,5 @@ def _check_command(mapping: Mapping, device: Device) -> None:
         raise DeviceError(
             f"'{mapping.command}' cannot repeat; only steps can{nearest(mapping.command, steps)}", "repeat"
         )
-    if mapping.repeat and needs_confirming(mapping, device, None):
+    if mapping.repeat and _is_sure_to_wait(mapping, device):
         raise DeviceError("a command that waits for a confirming gesture cannot repeat", "repeat")

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from devices.appliances import TYPES
-from devices.catalogue import supports
-from devices.caution import is_guarded, is_risky, offered
 from devices.commands import SELECT
+from devices.confirmation import KnownDoors, why_risky
 from devices.models import Mapping
 from devices.offer import Offer
 from devices.rules import Devices, find_device
@@ -16,12 +15,18 @@ _HELD = ("thumb_up", "thumb_down", "circle_cw", "circle_ccw")
 _SMOOTH = ("volume", "brightness")  # the controls worth repeating; ten degrees from one circle would be a surprise
 
 
-def suggest(name: str, devices: Devices, mappings: Sequence[Mapping], offer: Offer | None = None) -> list[Mapping]:
+def suggest(
+    name: str,
+    devices: Devices,
+    mappings: Sequence[Mapping],
+    offer: Offer | None = None,
+    doors: KnownDoors = frozenset(),
+) -> list[Mapping]:
     """Mappings for a device that can be appended to `mappings` and give no gesture in use a second meaning."""
     device = find_device(devices, name)
-    if is_risky(name, device, offer) or is_guarded(name, device, offer):
+    if device.confirm or why_risky(name, device, offer, doors):
         return []
-    kind, entity = TYPES[device.type], offered(device, offer)
+    kind = TYPES[device.type]
     own = [mapping for mapping in mappings if mapping.device == name]
     in_use = {mapping.gesture for mapping in mappings}
 
@@ -35,7 +40,7 @@ def suggest(name: str, devices: Devices, mappings: Sequence[Mapping], offer: Off
                 repeat=gesture in _HELD and device.commands[command].control in _SMOOTH,
             )
             for gesture, command in gestures.items()
-            if gesture not in taken and command in device.commands and supports(entity, device.commands[command])
+            if gesture not in taken and command in device.commands and not device.why_unable(command, offer)
         ]
 
     direct = usable(dict(kind.always), in_use, when_selected=False)

@@ -1,6 +1,5 @@
 """The MQTT topics of one daemon, and those that all daemons on a broker share."""
 
-EVERY_STATUS = "handcue/+/status"
 SHARED = "handcue/_shared"
 CLAIMS = f"{SHARED}/claim"
 
@@ -21,6 +20,7 @@ class Topics:
         self.command = f"{base}/bridge/command"
         self.ping = f"{base}/bridge/ping"
         self.result = f"{base}/bridge/result"
+        self.state = f"{base}/bridge/state"
         self.entities = f"{base}/bridge/entities"
 
     @property

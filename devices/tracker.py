@@ -1,183 +1,279 @@
-"""Sends commands and follows each to its result."""
+"""Decides whether each command goes, sends it, and follows it to its result.
+
+What is written to a frozen broker waits in TCP's buffers and acts when it thaws. So a command is encoded, published and
+remembered in one step, and only in answer to a message from the broker: its own claim, a round trip, or the result of
+the command before it.
+"""
 
 from dataclasses import dataclass
 from itertools import count
 
-from devices.caution import offered
-from devices.claims import Claim, Claims, key_of
-from devices.clock import TOLERANCE, BridgeClock
+from devices.bridge_monitor import TOLERANCE, BridgeMonitor
+from devices.claims import Claim, Claims
 from devices.commands import Setting
-from devices.effects import Effect, Result, Status
+from devices.effects import Effect, Result, RoundTrip, Status
 from devices.messages import Message, Now
 from devices.models import Device
-from devices.offer import Offer
+from devices.state import ApplianceState
 from devices.topics import Topics
-from devices.transports.base import CommandRequest, State, Transport
-from devices.transports.bridge import REFUSALS, Verdict
+from devices.transports.base import Answer, CommandRequest, Transport
+from devices.transports.bridge import REFUSALS, StateChange, Verdict
 
-LATE = 1.0  # seconds after its gesture from which a command is not sent at all
+MAX_AGE = 1.5  # seconds after the camera saw its gesture from which a command is not sent at all
+BROKER_WAIT = 1.0  # seconds for the broker to show that it is listening
+TURN_WAIT = 4.5  # seconds after its gesture that a command may wait while its appliance carries out the one before
 ANSWER_WAIT = 5.0  # seconds
 ACTION_WAIT = 10.0  # seconds for Home Assistant to finish what it has accepted
-_TOO_LATE = "the broker was too slow, and it would have come late"
+STALL = 1.0  # seconds without a call after which answers may be waiting unread, and get as long again
+_NO_BROKER = "the broker did not answer in time"
+_BUSY = "the appliance had not finished the command before"
+_FAILED = Answer("failed", "Home Assistant could not carry it out; see its log")
 
 
-@dataclass(slots=True)
-class Job:
-    id: str
-    gesture: str | None
-    name: str
+@dataclass(frozen=True, slots=True)
+class Order:
+    """A command that is to go."""
+
+    gesture: str | None  # None if it is sent by hand
+    name: str  # of the device
     device: Device
     command: str
     value: Setting
-    at: Now
-    deadline: float = 0.0
+    seen: Now  # when the camera saw the gesture
+    repeat: bool = False  # of a hold, which must not run on after the hand has stopped
+
+
+@dataclass(slots=True)
+class _Job:
+    id: str
+    order: Order
+    deadline: float
+    at_deadline: Answer  # its result if nothing else comes
+    cleared: bool = False  # the broker has answered, and no other daemon has claimed it
+    request: CommandRequest | None = None  # once it is sent
     sent: float = 0.0  # steady time
-    ts: float = 0.0
     accepted: bool = False
     resent: bool = False
 
     @property
-    def key(self) -> str:
-        device = self.device
-        return key_of(device.transport.identity(device.type, device.spellings[self.command]), self.value)
+    def transport(self) -> Transport:
+        return self.order.device.transport
 
     def result(self, status: Status, detail: str = "", now: Now | None = None) -> Result:
-        seconds = round(now.steady - self.at.steady, 4) if now else None
-        return Result(self.id, self.gesture, self.name, self.command, status, detail, seconds)
+        seconds = round(now.steady - self.order.seen.steady, 4) if now else None
+        return Result(self.id, self.order.gesture, self.order.name, self.order.command, status, detail, seconds)
 
 
 class CommandTracker:
     def __init__(self, topics: Topics, run_id: str) -> None:
         self.topics = topics
         self.online = False
-        self.offer: Offer | None = None
-        self.claims = Claims()
-        self.clock = BridgeClock()
+        self.bridge = BridgeMonitor()
+        self._run_id = run_id
         self._ids = (f"{run_id}-{number}" for number in count(1))
-        self._claiming: dict[str, Job] = {}
-        self._waiting: dict[str, Job] = {}  # oldest first
-        self._following: list[Message] = []
-        self._states: dict[str, State] = {}  # by address
-        self._ping = ("", 0.0)  # id, steady time
+        self._claims = Claims()
+        self._claims_return = False  # one of our own has, so no ACL swallows them
+        self._jobs: dict[str, _Job] = {}  # oldest first
+        self._news: dict[str, tuple[float, Message]] = {}  # with its deadline, by round trip
+        self._states: dict[str, ApplianceState] = {}  # by address
+        self._last_expiry = 0.0
 
-    def start(
-        self, gesture: str | None, name: str, device: Device, command: str, value: Setting, now: Now
-    ) -> list[Effect]:
+    def new_id(self) -> str:
+        return next(self._ids)
+
+    def connect(self) -> list[Effect]:
+        self.online = True
+        self.bridge.reconnected()
+        return [self._probe()]
+
+    def disconnect(self) -> list[Effect]:
+        self.online = self._claims_return = False
+        self._news = {}
+        unsent = [job for job in self._jobs.values() if not job.request]
+        return [self._jobs.pop(job.id).result("not_sent", "the broker went away") for job in unsent]
+
+    def start(self, order: Order, now: Now) -> list[Effect]:
         """The first effect is the command's Result."""
-        job = Job(next(self._ids), gesture, name, device, command, value, now)
+        device = order.device
+        job = _Job(self.new_id(), order, _broker_deadline(order.seen, now), Answer("not_sent", _NO_BROKER))
         if not self.online:
             return [job.result("not_sent", "the broker is not connected")]
-        if gesture is None or not self.claims.peers:
-            return self._send(job, now)
-        if not self.claims.heard_back:
-            return [*self._send(job, now), self._probe()]
-        job.deadline = now.steady + LATE
-        self._claiming[job.id] = job
-        return [job.result("pending"), Claim(id=job.id, by=self.topics.base, key=job.key).message]
+        if obstacle := device.transport.obstacle(device.spellings[order.command], self.bridge.offer):
+            return [job.result("not_sent", obstacle)]
+        self._jobs[job.id] = job
+        if order.gesture is None or not self._claims_return:
+            return [job.result("pending"), RoundTrip(job.id)]
+        claim = Claim(id=job.id, by=self.topics.base, key=device.fingerprint(order.command, order.value))
+        return [job.result("pending"), claim.message]
 
-    def follow(self, *messages: Message) -> list[Effect]:
-        """Holds messages back until the commands before them have gone.
+    def tell(self, news: Message, seen: Now, now: Now) -> list[Effect]:
+        """Users' automations act on news, so it too goes at once or never. Call this after starting the commands.
 
         Mosquitto by default sends a client nothing more until the last message is acknowledged (Nagle's algorithm),
         and Home Assistant acknowledges one that it does not answer only after 40 ms. No command may queue behind it.
         """
-        self._following += messages
-        if self._claiming:
+        if not self.online:
             return []
-        due, self._following = self._following, []
-        return [*due]
+        trip = RoundTrip(self.new_id())
+        self._news[trip.id] = (_broker_deadline(seen, now), news)
+        return [trip]
 
     def ping(self, now: Now) -> Message:
-        """Asks for Home Assistant's time, so that even the first command is stamped right."""
-        self._ping = (next(self._ids), now.steady)
-        return Message.of_json(self.topics.ping, {"id": self._ping[0]})
+        return self.bridge.ping(self.topics, self.new_id(), now.steady)
 
-    def disconnect(self) -> list[Effect]:
-        self.online = False
-        self.claims = Claims()  # the peers' retained statuses come again with the next connection
-        dropped, self._claiming, self._following = self._claiming, {}, []
-        return [job.result("not_sent", "the broker went away") for job in dropped.values()]
+    def expire(self, now: Now) -> list[Effect]:
+        """Call it before anything else at a new time: the process may have been stalled."""
+        self._news = {trip: news for trip, news in self._news.items() if now.steady < news[0]}
+        stalled, self._last_expiry = now.steady - self._last_expiry > STALL, now.steady
+        effects: list[Effect] = []
+        for job in list(self._jobs.values()):
+            if stalled and job.request:
+                job.deadline = max(job.deadline, now.steady + STALL)
+            if now.steady < job.deadline:
+                continue
+            effects += self._finish(job, job.at_deadline, now, timed=False)
+            if not job.cleared and self._claims_return:  # or an ACL that came later would stop every command
+                self._claims_return = False
+                effects.append(self._probe())
+        return effects
 
-    def tick(self, now: Now) -> list[Effect]:
-        effects: list[Effect] = [job.result("not_sent", _TOO_LATE) for job in _expired(self._claiming, now)]
-        for job in _expired(self._waiting, now):
-            if job.accepted:
-                effects.append(job.result("failed", "Home Assistant could not carry it out; see its log"))
-            else:
-                effects.append(job.result("no_answer", job.device.transport.silence or ""))
-        return effects + self.follow()
-
-    def on_peer(self, peer: str, online: bool) -> list[Effect]:
-        alone = not self.claims.peers
-        self.claims.note_status(peer, online)
-        return [self._probe()] if alone and online and not self.claims.heard_back else []
+    def on_round_trip(self, trip: str, now: Now) -> list[Effect]:
+        if trip in self._news:
+            return [self._news.pop(trip)[1]]
+        if job := self._jobs.get(trip):
+            job.cleared = True
+        return self._advance(now)
 
     def on_claim(self, claim: Claim, now: Now) -> list[Effect]:
-        owner = self.claims.settle(claim, now.steady)
-        if claim.by != self.topics.base:
+        winner = self._claims.settle(claim, now.steady)
+        self._claims_return |= claim.run == self._run_id
+        job = self._jobs.get(claim.id)
+        if job is None or job.cleared:
             return []
-        self.claims.heard_back = True
-        job = self._claiming.pop(claim.id, None)
-        return self._after_claim(job, owner, now) + self.follow() if job else []
+        if winner is not claim:
+            duplicate = Answer("duplicate", f"{winner.by.rpartition('/')[2][:100]} saw it first")
+            return self._finish(job, duplicate, now, timed=False) + self._advance(now)
+        return self.on_round_trip(job.id, now)
 
     def on_verdict(self, verdict: Verdict, now: Now) -> list[Effect]:
-        if verdict.id == self._ping[0] and verdict.now:
-            self.clock.learn(verdict.now, self._ping[1], now.steady)
-        job = self._waiting.get(verdict.id)
-        if job is None:
+        job = self._jobs.get(verdict.id)
+        timed = self.bridge.hear(verdict.id, verdict.now, job.sent if job and job.request else None, now.steady)
+        if job is None or job.request is None:
             return []
-        timed = verdict.now is not None and self.clock.learn(verdict.now, job.sent, now.steady)
         if verdict.status == "accepted":
-            job.accepted, job.deadline = True, now.steady + ACTION_WAIT
-            return []
-        del self._waiting[job.id]
-        if verdict.status == "done":
-            return [job.result("done", now=now)]
-        misdated = timed and abs(self.clock.stamp(job.at) - job.ts) > TOLERANCE
-        if verdict.status == "stale" and misdated and not job.resent and now.steady - job.at.steady < LATE:
+            job.accepted, job.deadline, job.at_deadline = True, now.steady + ACTION_WAIT, _FAILED
+            self._state_of(job.transport).hear(verdict.state)
+            self._state_of(job.transport).ask(job.id, verdict.asked, now.steady)
+            return self._advance(now)
+        misdated = timed and abs(self.bridge.stamp(job.order.seen) - job.request.ts) > TOLERANCE
+        if verdict.status == "stale" and misdated and not job.resent and now.steady - job.order.seen.steady < MAX_AGE:
             job.resent = True  # refused only for our clock, and so not carried out
-            return self._send(job, now)[1:]
-        return [job.result("refused", REFUSALS.get(verdict.status, verdict.status[:200]), now)]
+            return self._send(job, now)
+        refusal = Answer("refused", REFUSALS.get(verdict.status, verdict.status[:200]))
+        answer = {"done": Answer("done"), "failed": _FAILED}.get(verdict.status, refusal)
+        return self._finish(job, answer, now) + self._advance(now)
 
-    def on_report(self, transport: Transport, topic: str, payload: bytes, now: Now) -> list[Effect]:
-        """A directly reached appliance has published something. Its answers carry no id, so they go by order."""
-        answer, effects = transport.read(topic, payload), list[Effect]()
-        waiting = [job for job in self._waiting.values() if job.device.transport.address == transport.address]
-        if answer.status and waiting:
-            job = self._waiting.pop(waiting.pop(0).id)
-            effects.append(job.result(answer.status, answer.detail, now))
-        if answer.state and not waiting:  # else it is the echo of an earlier step, and would undo the later ones
-            self._states[transport.address] = answer.state
+    def on_state(self, change: StateChange) -> None:
+        if state := self._states.get(change.entity_id):
+            state.hear(change.state)
+
+    def on_report(self, transport: Transport, message: Message, now: Now) -> list[Effect]:
+        """A directly reached appliance has published something. It answers the oldest command that it fits."""
+        state, report = self._state_of(transport), transport.read(message)
+        before, expected = dict(state.reported), state.expected(now.steady)
+        if report.sender:
+            if report.sender != self._run_id:
+                state.ask(report.sender, report.state, now.steady)
+            return []
+        state.hear(report.state, report.overrules)
+        if message.retain:  # about the past, so it answers nothing
+            return []
+        effects: list[Effect] = [*transport.restore(report, expected)]
+        if state.expected(now.steady) != expected:
+            effects += transport.share(state.expected(now.steady), self._run_id)
+        for job in self._jobs.values():
+            if job.request and job.transport.address == transport.address:
+                answer = transport.judge(job.request, report, before)
+                if answer and answer.final:
+                    return effects + self._finish(job, answer, now)
+                job.at_deadline = answer or job.at_deadline
         return effects
 
     def _probe(self) -> Message:
         """A claim to nothing, to learn whether claims get through."""
-        return Claim(id="", by=self.topics.base, key="").message
+        return Claim(id=f"{self._run_id}-0", by=self.topics.base, key="").message
 
-    def _after_claim(self, job: Job, owner: str, now: Now) -> list[Effect]:
-        if owner != self.topics.base:
-            return [job.result("duplicate", f"{owner.rpartition('/')[2][:100]} saw it too, and sent it")]
-        if now.steady - job.at.steady > LATE:
-            return [job.result("not_sent", _TOO_LATE)]
-        result, *messages = self._send(job, now)
-        return messages if job.id in self._waiting else [result, *messages]
+    def _state_of(self, transport: Transport) -> ApplianceState:
+        return self._states.setdefault(transport.address, ApplianceState(transport.patience))
 
-    def _send(self, job: Job, now: Now) -> list[Effect]:
-        device, transport = job.device, job.device.transport
-        job.ts, job.sent, job.deadline = self.clock.stamp(job.at), now.steady, now.steady + ANSWER_WAIT
-        entity, state = offered(device, self.offer), self._states.get(transport.address)
-        command = device.spellings[job.command]
-        if obstacle := transport.obstacle(command):
-            return [job.result("not_sent", obstacle)]
-        outgoing = transport.encode(
-            CommandRequest(job.id, device.type, command, job.value, job.ts, self.topics, entity, state)
+    def _advance(self, now: Now) -> list[Effect]:
+        """Sends each command whose turn has come."""
+        effects: list[Effect] = []
+        ahead: dict[str, _Job] = {}  # by address, the command that later ones wait for
+        for job in list(self._jobs.values()):
+            address = job.transport.address
+            if job.cleared and not job.request:
+                if address not in ahead:
+                    effects += self._send(job, now)
+                elif job.order.command == "stop":
+                    effects += self._overtake(job, now) + self._send(job, now)
+                else:
+                    job.at_deadline = Answer("not_sent", _BUSY)
+                    patient = ahead[address].accepted and not job.order.repeat
+                    job.deadline = max(job.deadline, job.order.seen.steady + (TURN_WAIT if patient else MAX_AGE))
+            if job.id in self._jobs and self._holds_up_others(job, now):
+                ahead.setdefault(address, job)
+        return effects
+
+    def _holds_up_others(self, job: _Job, now: Now) -> bool:
+        """The broker keeps the order of what it is given, but the blueprint runs commands side by side."""
+        if not job.request:
+            return True
+        parallel = job.order.device.entity_id and self.bridge.offer and self.bridge.offer.runs_in_parallel
+        return bool(parallel) and (job.accepted or now.steady - job.sent < MAX_AGE)
+
+    def _overtake(self, stop: _Job, now: Now) -> list[Effect]:
+        effects: list[Effect] = []
+        for job in list(self._jobs.values()):
+            if job is stop:
+                break
+            if not job.request and job.transport.address == stop.transport.address:
+                effects += self._finish(job, Answer("not_sent", "stop came before it had gone"), now, timed=False)
+        return effects
+
+    def _send(self, job: _Job, now: Now) -> list[Effect]:
+        order, transport, state = job.order, job.transport, self._state_of(job.transport)
+        job.request = CommandRequest(
+            id=job.id,
+            type=order.device.type,
+            command=order.device.spellings[order.command],
+            value=order.value,
+            ts=self.bridge.stamp(order.seen),
+            waited=now.steady - order.seen.steady,
+            topics=self.topics,
+            offer=self.bridge.offer,
+            reported=dict(state.reported),
+            unreported=state.unreported(now.steady),
         )
-        if outgoing.state:
-            self._states[transport.address] = outgoing.state
-        if transport.silence:
-            self._waiting[job.id] = job
-        return [job.result("pending" if transport.silence else "sent"), *outgoing.messages]
+        outgoing = transport.encode(job.request)
+        state.ask(job.id, outgoing.asks, now.steady)
+        if order.device.entity_id:
+            self.bridge.expect_answer(now.steady)
+        effects: list[Effect] = [outgoing.message, *transport.share(state.expected(now.steady), self._run_id)]
+        if outgoing.silence is None:
+            return effects + self._finish(job, Answer("sent"), now, timed=False)
+        job.sent, job.deadline, job.at_deadline = now.steady, now.steady + ANSWER_WAIT, outgoing.silence
+        return effects
+
+    def _finish(self, job: _Job, answer: Answer, now: Now, timed: bool = True) -> list[Effect]:
+        del self._jobs[job.id]
+        result = job.result(answer.status, answer.detail, now if timed else None)
+        state = self._state_of(job.transport)
+        if not job.request or answer.status in ("done", "sent") or answer.may_have_acted:
+            return [result]
+        state.withdraw(job.id)
+        return [result, *job.transport.share(state.expected(now.steady), self._run_id)]
 
 
-def _expired(jobs: dict[str, Job], now: Now) -> list[Job]:
-    return [jobs.pop(job.id) for job in list(jobs.values()) if job.deadline <= now.steady]
+def _broker_deadline(seen: Now, now: Now) -> float:
+    return min(seen.steady + MAX_AGE, now.steady + BROKER_WAIT)

@@ -9,15 +9,15 @@ from pydantic import Field
 
 from daemon.api.common import TheService
 from daemon.api.mappings import as_data, in_file
-from daemon.config.models import Config, Line, Section
+from daemon.config.models import MAX_MAPPINGS, Config, Line, Section
 from daemon.config.reading import Data
 from daemon.config.secrets import masked_device
 from daemon.runtime.service import Service
-from devices.catalogue import DeviceInfo, TypeInfo, describe_device, describe_types
+from devices.catalogue import DeviceInfo, OfferInfo, TypeInfo, describe_device, describe_offer, describe_types
+from devices.confirmation import door_evidence
 from devices.effects import Result
 from devices.errors import nearest
 from devices.models import Device, Mapping
-from devices.offer import Offer
 from devices.suggestions import suggest
 
 RESULT_WAIT = 3.0  # seconds that sending a command waits for its result
@@ -46,9 +46,9 @@ def _device(config: Config, name: str) -> Device:
 
 def _listed(service: Service, config: Config, name: str) -> ListedDevice:
     device = _device(config, name)
-    return ListedDevice(
-        **dict(describe_device(name, device, service.dispatcher.controller.offer)), settings=masked_device(device)
-    )
+    controller = service.dispatcher.controller
+    info = describe_device(name, device, controller.offer, controller.doors)
+    return ListedDevice(**dict(info), settings=masked_device(device))
 
 
 def _take(data: Data, config: Config, name: str) -> Data:
@@ -59,9 +59,28 @@ def _take(data: Data, config: Config, name: str) -> Data:
     return entry
 
 
+def _rename(data: Data, config: Config, name: str, new: str) -> None:
+    if new != name and new in config.devices:
+        raise HTTPException(422, f"there is already a device '{new}'")
+    entry = _take(data, config, name)
+    data["devices"][new] = entry
+    for entry, mapping in zip(in_file(data, config), config.mappings, strict=True):
+        if mapping.device == name:
+            entry["device"] = new
+
+
+def _keep_guard(entry: Data, name: str, before: Device, new_name: str, after: Device) -> None:
+    """The daemon remembers a door by itself, but a copy of the config must not lose the guard with the old name."""
+    same_appliance = before.fingerprints & after.fingerprints
+    unanswered = after.confirm is None and before.confirm is not False
+    if unanswered and same_appliance and door_evidence(name, before, None) and not door_evidence(new_name, after, None):
+        entry["confirm"] = True
+
+
 def _suggested(service: Service, config: Config, name: str) -> list[Mapping]:
     _device(config, name)
-    return suggest(name, config.devices, config.mappings, service.dispatcher.controller.offer)
+    controller = service.dispatcher.controller
+    return suggest(name, config.devices, config.mappings, controller.offer, controller.doors)
 
 
 @router.get("/device-types")
@@ -71,9 +90,10 @@ async def list_device_types() -> list[TypeInfo]:
 
 
 @router.get("/bridge/entities")
-async def bridge_entities(service: TheService) -> Offer | None:
+async def bridge_entities(service: TheService) -> OfferInfo | None:
     """The entities that the blueprint allows, or null until it has announced itself."""
-    return service.dispatcher.controller.offer
+    controller = service.dispatcher.controller
+    return describe_offer(offer, controller.doors) if (offer := controller.offer) else None
 
 
 @router.get("/devices")
@@ -90,14 +110,21 @@ async def get_device(service: TheService, name: str) -> ListedDevice:
 
 
 @router.put("/devices/{name}", responses={201: {"model": ListedDevice}})
-def put_device(service: TheService, name: Line, device: Device, response: Response) -> ListedDevice:
-    """Add a device (201) or replace one (200). It gets no mapping until its suggestions are accepted."""
+def put_device(
+    service: TheService, name: Line, device: Device, response: Response, rename: Line | None = None
+) -> ListedDevice:
+    """Add a device (201), or replace one (200) and optionally `rename` it. It gets no mapping by itself."""
+    new = rename or name
 
     def change(data: Data, config: Config) -> None:
         response.status_code = 200 if name in config.devices else 201
-        data.setdefault("devices", {})[name] = device.model_dump(mode="json", exclude_defaults=True)
+        if new != name:
+            _rename(data, config, name, new)
+        entry = data.setdefault("devices", {})[new] = device.model_dump(mode="json", exclude_defaults=True)
+        if name in config.devices:
+            _keep_guard(entry, name, config.devices[name], new, device)
 
-    return _listed(service, service.store.edit(change), name)
+    return _listed(service, service.store.edit(change), new)
 
 
 @router.delete("/devices/{name}", status_code=204)
@@ -120,13 +147,8 @@ def rename_device(service: TheService, name: str, new: NewName) -> ListedDevice:
     """Rename a device, in its mappings too."""
 
     def change(data: Data, config: Config) -> None:
-        if new.name != name and new.name in config.devices:
-            raise HTTPException(422, f"there is already a device '{new.name}'")
-        entry = _take(data, config, name)
-        data["devices"][new.name] = entry
-        for entry, mapping in zip(in_file(data, config), config.mappings, strict=True):
-            if mapping.device == name:
-                entry["device"] = new.name
+        _rename(data, config, name, new.name)
+        _keep_guard(data["devices"][new.name], name, config.devices[name], new.name, config.devices[name])
 
     return _listed(service, service.store.edit(change), new.name)
 
@@ -139,7 +161,7 @@ def list_suggestions(service: TheService, name: str) -> list[Mapping]:
 
 @router.post("/devices/{name}/suggestions", status_code=204)
 def accept_suggestions(
-    service: TheService, name: str, chosen: Annotated[list[Mapping] | None, Body(max_length=100)] = None
+    service: TheService, name: str, chosen: Annotated[list[Mapping] | None, Body(max_length=MAX_MAPPINGS)] = None
 ) -> None:
     """Add the suggested mappings: all of them, or those in the body."""
 

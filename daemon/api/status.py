@@ -28,6 +28,7 @@ class BrokerStatus(BaseModel):
     base_topic: str
     name_clash: bool = Field(description="Another daemon on the broker has the same name.")
     bridge: bool = Field(description="The blueprint has announced its entities.")
+    blueprint_outdated: bool = Field(description="Importing the blueprint again would do more.")
     clock_skew: float = Field(description="Seconds by which commands' times are corrected to Home Assistant's clock.")
 
 
@@ -62,8 +63,7 @@ def status_of(service: Service) -> Status:
         "Camera": camera.problem,
         "Recognition": seen.problem,
         "Light": "it is too dark to see a hand well" if seen.light == "too dark" else None,
-        "Broker": link.problem,
-        "Name": f"another handcue on this broker is also named '{config.name}'" if dispatcher.presence.clash else None,
+        **dispatcher.problems(),
         "Config": service.store.problem,
         "Backup": "; ".join(f"{dotted(path)} {words}" for path, words in gaps[:MAX_PROBLEMS]),
     }
@@ -84,6 +84,7 @@ def status_of(service: Service) -> Status:
             base_topic=config.base_topic,
             name_clash=dispatcher.presence.clash,
             bridge=dispatcher.controller.offer is not None,
+            blueprint_outdated=bool(problems["Blueprint"]),
             clock_skew=round(dispatcher.controller.skew, 3),
         ),
         config_problem=service.store.problem,

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from daemon.demo.appliances import KINDS, Appliance, Data, UnsupportedError
 from daemon.demo.broker import LOOPBACK
 from devices.messages import parsed
-from devices.offer import Offer, Offered
+from devices.offer import BLUEPRINT_REVISION, Offer, Offered
 from devices.topics import Topics
 
 EVERY = Topics("handcue/+")
@@ -51,7 +51,8 @@ class SimulatedHome:
         topics = Topics("/".join(message.topic.split("/")[:2]))
         if (message.topic, message.payload) == (topics.status, b"online"):
             entities = tuple(Offered(entity_id=kind.entity_id, name=kind.title) for kind in KINDS)
-            self._client.publish(topics.entities, Offer(version=1, entities=entities).model_dump_json(), retain=True)
+            offer = Offer(version=1, blueprint=BLUEPRINT_REVISION, entities=entities)
+            self._client.publish(topics.entities, offer.model_dump_json(), retain=True)
         elif message.topic in (topics.command, topics.ping) and (command := parsed(_Command, message.payload)):
             status = self._obey(command) if message.topic == topics.command else "pong"
             self._client.publish(topics.result, json.dumps({"id": command.id, "status": status, "now": time.time()}))

@@ -5,8 +5,7 @@ import socket
 import ssl
 import sys
 import threading
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -19,7 +18,6 @@ from devices.messages import Message
 
 KEEPALIVE = 5  # seconds; a silent broker is given up after twice this
 RETRY = 2  # seconds between attempts, at most
-PROOF_TIMEOUT = 1.0  # seconds that a command may wait for the broker to show that it is listening
 MAX_PAYLOAD = 1_000_000  # bytes read from the broker; an offer of 3,000 entities fits
 
 log = logging.getLogger(__name__)
@@ -30,7 +28,8 @@ class Peer(Protocol):
 
     def connected(self, link: "Link") -> None: ...
     def disconnected(self, link: "Link") -> None: ...
-    def received(self, link: "Link", message: MQTTMessage) -> None: ...
+    def received(self, link: "Link", message: Message) -> None: ...
+    def answered(self, link: "Link", trip: str) -> None: ...
 
 
 def new_client(settings: MqttSettings, folder: Path, client_id: str) -> Client:
@@ -73,7 +72,7 @@ class Link:
         self._client: Client | None = None
         self._refused = self._stopping = False
         self._lock = threading.Lock()
-        self._proofs: dict[int | None, tuple[float, Callable[[bool], None]]] = {}
+        self._trips: dict[int | None, str] = {}  # by packet number
 
     def start(self) -> None:
         """Begin connecting. Does nothing if already begun, so call it again while a certificate is unreadable."""
@@ -119,32 +118,17 @@ class Link:
         if self._client and self.connected and (unwanted := sorted(topics)):
             self._client.unsubscribe(unwanted)
 
-    def prove(self, then: Callable[[bool], None]) -> None:
-        """Call `then` with whether the broker answers right now.
-
-        What is written to a frozen broker waits in TCP's buffers and acts when it thaws. An unsubscription is a
-        round trip that needs no permission and that no other client sees.
-        """
+    def round_trip(self, trip: str) -> None:
+        """An unsubscription needs no permission, and no other client sees it. The peer is told of its answer."""
         with self._lock:
             if self._client and self.connected:
-                error, number = self._client.unsubscribe("handcue/proof")
-                if not error:
-                    self._proofs[number] = (time.monotonic() + PROOF_TIMEOUT, then)
-                    return
-        then(False)
-
-    def expire_proofs(self, everything: bool = False) -> None:
-        with self._lock:
-            late = [number for number, (due, _) in self._proofs.items() if everything or due < time.monotonic()]
-            waiting = [self._proofs.pop(number)[1] for number in late]
-        for then in waiting:
-            then(False)
+                self._trips[self._client.unsubscribe("handcue/proof")[1]] = trip
 
     def _on_unsubscribe(self, _client: Client, _user: Any, number: int, *_: Any) -> None:
         with self._lock:
-            proof = self._proofs.pop(number, None)
-        if proof:
-            proof[1](time.monotonic() <= proof[0])
+            trip = self._trips.pop(number, None)
+        if trip:
+            self._peer.answered(self, trip)
 
     def _on_connect(self, client: Client, _user: Any, _flags: Any, reason: ReasonCode, _properties: Any) -> None:
         self._refused = reason.is_failure
@@ -159,7 +143,7 @@ class Link:
 
     def _on_disconnect(self, *_: Any) -> None:
         was_connected, self.connected = self.connected, False
-        self.expire_proofs(everything=True)
+        self._trips = {}
         if was_connected:
             self._report("the connection was lost")
             self._peer.disconnected(self)
@@ -169,7 +153,7 @@ class Link:
 
     def _on_message(self, _client: Client, _user: Any, message: MQTTMessage) -> None:
         if len(message.payload) <= MAX_PAYLOAD:
-            self._peer.received(self, message)
+            self._peer.received(self, Message(message.topic, message.payload.decode(errors="replace"), message.retain))
 
     def _report(self, problem: str) -> None:
         if problem != self.problem and not self._stopping:

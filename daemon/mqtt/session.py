@@ -1,30 +1,31 @@
 """Joins the broker link to the mapping logic and to the daemon's presence in Home Assistant."""
 
-import json
 import secrets
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from paho.mqtt.client import MQTTMessage
-
 from daemon.config import Config
 from daemon.mqtt.link import Link
+from daemon.mqtt.memory import Doors, MemoryFile
 from daemon.mqtt.presence import Presence
 from devices.controller import Controller
 from devices.discovery import Announcement
-from devices.effects import Effect, Report, Result
+from devices.effects import Effect, Report, Result, RoundTrip
 from devices.messages import Message, Now
 
 VERSION = version("handcue")
+_SILENT = (
+    "the blueprint does not answer; check that Home Assistant runs, that the handcue automation is on with the "
+    "base topic {}, and that the broker's ACL lets both use it"
+)
 
 
-def _now(age: float = 0.0) -> Now:
-    return Now(time.monotonic(), time.time() - age)
+def _now() -> Now:
+    return Now(time.monotonic(), time.time())
 
 
 def _announcement(config: Config, gestures: Iterable[str]) -> Announcement:
@@ -40,7 +41,7 @@ def _announcement(config: Config, gestures: Iterable[str]) -> Announcement:
 class BrokerSession:
     """Safe to share among threads; no method waits for the network.
 
-    `on_effect` gets every effect but the messages, and `on_request` what is published on a topic for setting a state.
+    `on_effect` gets the reports for the user, and `on_request` what is published on a topic for setting a state.
     """
 
     def __init__(
@@ -56,10 +57,11 @@ class BrokerSession:
         self._on_effect, self._on_request = on_effect, on_request
         self._lock = threading.RLock()
         self._subscribed: frozenset[str] = frozenset()
-        self._unsent: deque[str] = deque(maxlen=100)  # ids of commands dropped because the broker did not answer
-        self.controller = Controller(config.base_topic, config.devices, config.mappings, self._run_id)
-        memory = self._folder / f".{config_path.name}.announced"
-        self.presence = Presence(_announcement(config, gestures), self._run_id, memory)
+        self._doors = MemoryFile(config_path, "doors", Doors)
+        self._announced = MemoryFile(config_path, "announced", Announcement)
+        doors = self._doors.content.fingerprints if self._doors.content else ()
+        self.controller = Controller(config.base_topic, config.devices, config.mappings, self._run_id, doors)
+        self.presence = Presence(_announcement(config, gestures), self._run_id, self._announced.content)
         self.link = self._new_link(config)
 
     def _new_link(self, config: Config) -> Link:
@@ -74,12 +76,12 @@ class BrokerSession:
             if renamed or config.mqtt != self.link.settings:
                 self.link.publish(replace(self.link.will, payload="") if renamed else self.link.will)
                 self.link.stop()
-                self._carry_out(self.controller.disconnected(_now()))
+                self._carry_out(self.controller.disconnected())
                 self.link = self._new_link(config)  # the next tick starts it
-            self._carry_out(self.controller.configure(config.base_topic, config.devices, config.mappings))
+            self._carry_out(self.controller.configure(config.base_topic, config.devices, config.mappings, _now()))
             if self.link.connected:
                 self._subscribe()
-                self._publish(self.presence.news())
+                self._carry_out(self.presence.news())
 
     def stop(self) -> None:
         with self._lock:
@@ -88,29 +90,50 @@ class BrokerSession:
         closing.join(timeout=1)
 
     def tick(self) -> None:
-        self.link.expire_proofs()
         with self._lock:
             self.link.start()
             self._carry_out(self.controller.tick(_now()))
 
+    def save(self) -> None:
+        """Writes to the disk. With what was announced, a rename made while stopped leaves no orphan."""
+        self._announced.save(self.presence.announced)
+        if self.controller.doors or self._doors.content:
+            self._doors.save(Doors(fingerprints=self.controller.doors))
+
+    def problems(self) -> dict[str, str | None]:
+        """What keeps gestures from reaching the home, by part."""
+        with self._lock:
+            name, offer = self.presence.announcement.name, self.controller.offer
+            dropped = self.link.connected and self.presence.dropped()
+            silent = self.controller.bridge_is_silent(_now()) and dropped != self.presence.topics.status
+        return {
+            "Broker": self.link.problem,
+            "Broker access": f"it drops {dropped}; let this login read and write that in its ACL" if dropped else None,
+            "Name": f"another handcue on this broker is also named '{name}'" if self.presence.clash else None,
+            "Home Assistant": _SILENT.format(self.presence.topics.base) if silent else None,
+            "Blueprint": f"import it again: {offer.outdated}" if offer and offer.outdated else None,
+        }
+
     def report(self, states: dict[str, str]) -> None:
         with self._lock:
-            self._publish(self.presence.report(states))
+            self._carry_out(self.presence.report(states))
 
     def gesture(self, name: str, confidence: float, age: float) -> None:
         """`age` is the seconds since the camera saw it."""
         with self._lock:
-            now = _now(age)
-            news = json.dumps({"gesture": name, "confidence": round(float(confidence), 3), "ts": round(now.unix, 3)})
-            self._carry_out(self.controller.gesture(name, now, Message(self.presence.topics.gesture, news)))
+            self._carry_out(self.controller.gesture(name, _now(), age, confidence))
 
     def held(self, name: str, age: float) -> None:
         with self._lock:
-            self._carry_out(self.controller.held(name, _now(age)))
+            self._carry_out(self.controller.held(name, _now(), age))
+
+    def wake(self) -> None:
+        with self._lock:
+            self._carry_out(self.controller.wake(_now()))
 
     def sleep(self) -> None:
         with self._lock:
-            self._carry_out(self.controller.sleep())
+            self._carry_out(self.controller.sleep(_now()))
 
     def send(self, device: str, command: str, value: str | None) -> Result:
         with self._lock:
@@ -123,24 +146,28 @@ class BrokerSession:
             if link is self.link:
                 self._subscribed = frozenset()
                 self._subscribe()
-                self._publish(self.presence.connected())
+                self._carry_out(self.presence.connected())
                 self._carry_out(self.controller.connected(_now()))
 
     def disconnected(self, link: Link) -> None:
         with self._lock:
             if link is self.link:
-                self._carry_out(self.controller.disconnected(_now()))
+                self._carry_out(self.controller.disconnected())
 
-    def received(self, link: Link, message: MQTTMessage) -> None:
+    def answered(self, link: Link, trip: str) -> None:
+        with self._lock:
+            if link is self.link:
+                self._carry_out(self.controller.round_trip_done(trip, _now()))
+
+    def received(self, link: Link, message: Message) -> None:
         with self._lock:
             if link is not self.link:
                 return
-            topic, payload = message.topic, bytes(message.payload)
-            self._carry_out(self.controller.receive(topic, payload, _now()))
+            self._carry_out(self.controller.receive(message, _now()))
             if not message.retain:  # a retained request would act again at every connect
-                self._publish(self.presence.receive(topic, payload))
-                if topic in self._request_topics:
-                    self._on_request(topic, payload[:100].decode(errors="replace").strip())
+                self._carry_out(self.presence.receive(message.topic, message.payload))
+                if message.topic in self._request_topics:
+                    self._on_request(message.topic, message.payload[:100].strip())
 
     @property
     def _request_topics(self) -> set[str]:
@@ -152,27 +179,11 @@ class BrokerSession:
         self.link.subscribe(wanted - self._subscribed)
         self._subscribed = wanted
 
-    def _publish(self, messages: Iterable[Message]) -> None:
-        for message in messages:
-            self.link.publish(message)
-
-    def _carry_out(self, effects: Sequence[Effect]) -> None:
-        """Messages that make something happen go only to a broker that has just answered."""
-        if any(isinstance(effect, Message) and not effect.retain for effect in effects):
-            self.link.prove(lambda answered: self._finish(effects, answered))
-        else:
-            self._finish(effects, answered=True)
-
-    def _finish(self, effects: Sequence[Effect], answered: bool) -> None:
-        with self._lock:
-            for effect in effects:
-                if isinstance(effect, Message):
-                    if answered or effect.retain:
-                        self.link.publish(effect)
-                elif not isinstance(effect, Result):
-                    self._on_effect(effect)
-                elif effect.id not in self._unsent:
-                    if not answered and effect.status in ("pending", "sent"):
-                        self._unsent.append(effect.id)
-                        effect = replace(effect, status="not_sent", detail="the broker did not answer")
-                    self._on_effect(effect)
+    def _carry_out(self, effects: Iterable[Effect]) -> None:
+        for effect in effects:
+            if isinstance(effect, Message):
+                self.link.publish(effect)
+            elif isinstance(effect, RoundTrip):
+                self.link.round_trip(effect.id)
+            else:
+                self._on_effect(effect)

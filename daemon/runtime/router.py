@@ -37,6 +37,7 @@ class EventRouter:
                 self._pass_over(event.reason, event.name, event.confidence)
             case Wake():
                 self._journal.add(Woke(self._store.config.wake.gesture))
+                self._broker.wake()
             case Sleep():
                 self._journal.add(Slept())
                 self._broker.sleep()

@@ -102,4 +102,4 @@ class Service:
         self._requests.obey()
         self.store.refresh()
         self.follow_files()
-        self.dispatcher.presence.save()
+        self.dispatcher.save()

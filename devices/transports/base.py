@@ -1,18 +1,19 @@
 """What every transport has in common."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from devices.commands import Setting
+from devices.effects import Status
 from devices.messages import Message
-from devices.offer import Offered
+from devices.offer import Offer
+from devices.state import State
 from devices.topics import Topics
-
-State = Mapping[str, Any]
 
 
 def _publishable(topic: str) -> str:
@@ -39,28 +40,47 @@ class CommandRequest:
     command: str
     value: Setting
     ts: float  # Unix seconds on Home Assistant's clock
+    waited: float  # seconds since then
     topics: Topics
-    offered: Offered | None = None
-    state: State | None = None  # as last remembered
+    offer: Offer | None
+    reported: State  # by the appliance
+    unreported: State  # asked for since
 
-
-@dataclass(frozen=True, slots=True)
-class Outgoing:
-    messages: tuple[Message, ...]
-    state: State | None = None  # to remember
+    @property
+    def expected(self) -> State:
+        return {**self.reported, **self.unreported}
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """What a message from an appliance means. With no status it answers no command."""
+    """The result of a command."""
 
-    status: Literal["done", "refused"] | None
+    status: Status
     detail: str = ""
-    state: State | None = None  # to remember
+    final: bool = True  # else it stands only if no better one comes in time
+    may_have_acted: bool = False  # though it did not end well, so what it asked for is not taken back
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    message: Message
+    silence: Answer | None = None  # the result if no answer comes; None if none is expected
+    asks: State = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ApplianceReport:
+    """What a message about an appliance says."""
+
+    state: State = field(default_factory=dict)
+    answer: Answer | None = None  # to whichever command has waited longest
+    overrules: bool = False  # the state is no echo of a command
+    restarted: bool = False
+    sender: str | None = None  # the run of a daemon that tells what it has asked for
 
 
 class Transport(Settings):
-    silence: ClassVar[str | None] = None  # what to check when no answer comes; None if none is expected
+    patience: ClassVar[float] = math.inf  # seconds that a value which was asked for counts without being reported
     own_commands: ClassVar[bool] = False  # the user names the commands and gives each its payload; none takes a value
 
     @property
@@ -78,10 +98,6 @@ class Transport(Settings):
     def check_value(self, command: str, value: Setting) -> None:
         """Raises DeviceError for a value that the appliance would not take."""
 
-    def obstacle(self, command: str) -> str | None:
-        """Why the command cannot be sent as it is set up."""
-        return None
-
     def identity(self, type_name: str, command: str) -> str:
         """Equal for two commands exactly when they do the same to the same appliance, values aside."""
         return f"{self.address} {command}"
@@ -95,5 +111,21 @@ class Transport(Settings):
         """The topics to clear when the device is removed."""
         return ()
 
-    def read(self, topic: str, payload: bytes) -> Answer:
-        return Answer(None)
+    def obstacle(self, command: str, offer: Offer | None) -> str | None:
+        """Why the command cannot be sent as things are set up."""
+        return None
+
+    def read(self, message: Message) -> ApplianceReport:
+        return ApplianceReport()
+
+    def judge(self, request: CommandRequest, report: ApplianceReport, before: State) -> Answer | None:
+        """What a report means for a command that waits. `before` is what had been reported until then."""
+        return report.answer
+
+    def share(self, state: State, sender: str) -> tuple[Message, ...]:
+        """For an appliance that cannot be asked: what keeps its state for other daemons and later runs."""
+        return ()
+
+    def restore(self, report: ApplianceReport, state: State) -> tuple[Message, ...]:
+        """What the report shows that the other side needs to be told again."""
+        return ()

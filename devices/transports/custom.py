@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pydantic import Field, JsonValue, field_validator
 
 from devices.messages import Message
+from devices.offer import Offer
 from devices.transports.base import CommandRequest, Outgoing, Settings, Topic, Transport
 
 MAX_PAYLOAD = 16_384  # bytes
@@ -47,9 +48,9 @@ class Custom(Transport):
     def identity(self, type_name: str, command: str) -> str:
         return repr(self.publications[command].message)
 
-    def obstacle(self, command: str) -> str | None:
+    def obstacle(self, command: str, offer: Offer | None) -> str | None:
         masked = self.publications[command].payload == MASK
         return "its payload was left out of the backup; type it in again" if masked else None
 
     def encode(self, request: CommandRequest) -> Outgoing:
-        return Outgoing((self.publications[request.command].message,))
+        return Outgoing(self.publications[request.command].message)

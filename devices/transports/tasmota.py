@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field, JsonValue, StringConstraints, model_valid
 from devices.commands import Setting
 from devices.errors import DeviceError, nearest
 from devices.messages import Message, parsed
+from devices.state import State
 from devices.topics import SHARED
-from devices.transports.base import Answer, CommandRequest, Outgoing, Settings, State, Topic, Transport, Word
+from devices.transports.base import Answer, ApplianceReport, CommandRequest, Outgoing, Settings, Topic, Transport, Word
 
 _MODES = ("cool", "heat", "dry", "fan", "auto")
 _FAN_SPEEDS = ("auto", "min", "low", "medium", "high", "max")
@@ -19,6 +20,9 @@ _AC_COMMANDS = (
     *("power", "turn_on", "turn_off", "temperature_up", "temperature_down", "set_temperature"),
     *(f"{verb}_{name}" for name in _OPTIONS for verb in ("next", "previous", "set")),
 )
+# Their remotes only say "toggle the power", which Tasmota works out from the last state that it has stored.
+_TOGGLING = ("AIRWELL", "DAIKIN64", "DAIKIN128", "KELON", "PANASONIC_AC", "PANASONIC_AC32", "WHIRLPOOL_AC")
+_SILENCE = "no answer from Tasmota; check the blaster's topic, and that it has power"
 
 
 class _Hvac(BaseModel, extra="allow"):
@@ -31,6 +35,13 @@ class _Hvac(BaseModel, extra="allow"):
     Celsius: str = "On"
     Temp: float = Field(ge=0, le=110)
 
+    @property
+    def state(self) -> State:
+        """Spelled as it is sent. Tasmota would read a null as 0, and `Command` names one message, not a setting."""
+        state = self.model_dump(exclude_none=True, exclude={"Command", "StateMode"})
+        spelled = {key: state[key].title() for key in ("Power", "Mode", "FanSpeed", "Celsius")}
+        return state | spelled | {"Vendor": self.Vendor.upper(), "Mode": spelled["Mode"].removesuffix("_Only")}
+
 
 class _Received(BaseModel):
     IRHVAC: _Hvac | None = None
@@ -41,11 +52,10 @@ class _Report(BaseModel):
     IRHVAC: _Hvac | str | None = None
     Command: str | None = None  # "Unknown" from a firmware that lacks the command
     IrReceived: _Received = _Received()
+    sender: str = "unknown"  # on our own topic
 
 
 class _Blaster(Transport):
-    silence = "no answer from Tasmota; check the blaster's topic, and that it has power"
-
     topic: Topic = Field(description="The blaster's Topic in Tasmota's MQTT settings")
 
     @property
@@ -79,17 +89,15 @@ class TasmotaIr(_Blaster):
     def encode(self, request: CommandRequest) -> Outgoing:
         code = self.codes[request.command]
         content = {"Protocol": code.protocol, "Bits": code.bits, "Data": code.data}
-        return Outgoing((Message.of_json(self.address, content),))
+        return Outgoing(Message.of_json(self.address, content), Answer("no_answer", _SILENCE))
 
     @property
     def listens_to(self) -> tuple[str, ...]:
         return (self.results,)
 
-    def read(self, topic: str, payload: bytes) -> Answer:
-        report = parsed(_Report, payload) or _Report()
-        if report.IRSend == "Done":
-            return Answer("done")
-        return _refusal(report.IRSend, report)
+    def read(self, message: Message) -> ApplianceReport:
+        report = parsed(_Report, message.payload) or _Report()
+        return ApplianceReport(answer=Answer("done") if report.IRSend == "Done" else _refusal(report.IRSend, report))
 
 
 class TasmotaAc(_Blaster):
@@ -125,7 +133,7 @@ class TasmotaAc(_Blaster):
 
     @property
     def listens_to(self) -> tuple[str, ...]:
-        return self.results, f"tele/{self.topic}/RESULT", *self.retains
+        return self.results, f"tele/{self.topic}/RESULT", f"tele/{self.topic}/LWT", *self.retains
 
     def commands(self, type_name: str) -> Collection[str]:
         return _AC_COMMANDS if type_name == "air_conditioner" else ()
@@ -138,7 +146,7 @@ class TasmotaAc(_Blaster):
             raise DeviceError(f"Tasmota has no setting '{value}'{nearest(str(value), options)}", "value")
 
     def encode(self, request: CommandRequest) -> Outgoing:
-        before = self._in_our_unit(request.state or {})
+        before = self._in_our_unit(request.expected)
         state = {"Vendor": self.vendor, "Mode": "Cool", "FanSpeed": "Auto"} | before
         if state["Mode"].lower() == "off":  # how some remotes say that the power is off
             state |= {"Mode": "Cool", "Power": "Off"}
@@ -146,8 +154,20 @@ class TasmotaAc(_Blaster):
             state["Model"] = self.model
         # Any change also turns it on. If our state is out of date, sending Power Off would stop a running unit.
         state |= {"Power": "On"} | self._changes(request, state)
-        remembered = Message.of_json(self.retains[0], {"IRHVAC": state}, retain=True)
-        return Outgoing((Message.of_json(f"cmnd/{self.topic}/IRHVAC", state), remembered), state)
+        # From a blaster that has never been heard, silence may only mean that its answers do not reach us.
+        silence = Answer("no_answer", _SILENCE, may_have_acted=not request.reported)
+        return Outgoing(self._command(state, "SendStore"), silence, state)
+
+    def _command(self, state: State, mode: str) -> Message:
+        return Message.of_json(f"cmnd/{self.topic}/IRHVAC", {**state, "StateMode": mode})
+
+    def share(self, state: State, sender: str) -> tuple[Message, ...]:
+        if not state:
+            return (Message.clearing(self.retains[0]),)
+        return (Message.of_json(self.retains[0], {"IRHVAC": state, "sender": sender}, retain=True),)
+
+    def restore(self, report: ApplianceReport, state: State) -> tuple[Message, ...]:
+        return (self._command(state, "StoreOnly"),) if report.restarted and state and self.vendor in _TOGGLING else ()
 
     def _in_our_unit(self, state: State) -> dict[str, Any]:
         celsius = self.unit == "celsius"
@@ -176,14 +196,20 @@ class TasmotaAc(_Blaster):
                 key, options = _OPTIONS[words[1]]
                 return {key: _neighbour(state[key], options, 1 if words[0] == "next" else -1).title()}
 
-    def read(self, topic: str, payload: bytes) -> Answer:
-        report = parsed(_Report, payload) or _Report()
+    def read(self, message: Message) -> ApplianceReport:
+        if message.topic.endswith("/LWT"):
+            return ApplianceReport(restarted=message.payload == "Online")
+        report = parsed(_Report, message.payload) or _Report()
         hvac = report.IrReceived.IRHVAC or report.IRHVAC
         if not isinstance(hvac, _Hvac):
-            return _refusal(hvac, report)
+            return ApplianceReport(answer=_refusal(hvac, report))
         if hvac.Vendor.upper() != self.vendor:
-            return Answer(None)
-        return Answer("done" if topic == self.results else None, state=hvac.model_dump())
+            return ApplianceReport()
+        if message.topic in self.retains:
+            return ApplianceReport(hvac.state, sender=report.sender)
+        if report.IrReceived.IRHVAC:  # from the physical remote
+            return ApplianceReport(hvac.state, overrules=True)
+        return ApplianceReport(hvac.state, Answer("done"))
 
 
 def _neighbour(current: str, options: Sequence[str], way: int) -> str:
@@ -192,7 +218,7 @@ def _neighbour(current: str, options: Sequence[str], way: int) -> str:
     return options[(at + way) % len(options)]
 
 
-def _refusal(complaint: str | None, report: _Report) -> Answer:
+def _refusal(complaint: str | None, report: _Report) -> Answer | None:
     if report.Command == "Unknown":
         return Answer("refused", "the blaster does not know the command; it needs the tasmota-ir firmware")
-    return Answer("refused", f"Tasmota says: {complaint[:200]}") if complaint else Answer(None)
+    return Answer("refused", f"Tasmota says: {complaint[:200]}") if complaint else None

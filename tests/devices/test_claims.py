@@ -15,8 +15,7 @@ class Broker:
     def __init__(self, *rooms):
         self.rooms, self.effects = rooms, []
         for room in rooms:
-            for other in rooms:
-                self.carry(room.hear(f"{other.base}/status", "online"))
+            self.carry(room.greeting)
 
     def carry(self, effects):
         self.effects += effects
@@ -34,7 +33,7 @@ def two_rooms(second=VOLUME, devices=DEVICES):
     return Broker(*rooms), *rooms
 
 
-@given(st.permutations(range(4)), st.lists(st.floats(0, 0.12), min_size=4, max_size=4))
+@given(st.permutations(range(4)), st.lists(st.floats(0, 1.9), min_size=4, max_size=4))
 def test_the_appliance_acts_once_however_the_cameras_are_ordered(order, gaps):
     broker = Broker(*(Room(VOLUME, name=f"room{number}") for number in range(4)))
     for number, gap in zip(order, gaps, strict=True):
@@ -49,7 +48,7 @@ def test_claims_that_cross_on_the_wire_have_one_winner():
     first, second = a.gesture("thumb_up"), b.gesture("thumb_up")
     broker.carry(second + first)
     assert [command["id"] for command in commands(broker.effects)] == ["b-2"]
-    assert only(Result, broker.effects)[-1].detail == "b saw it too, and sent it"
+    assert only(Result, broker.effects)[-1].detail == "b saw it first"
 
 
 def test_it_is_the_appliance_that_counts_and_not_its_name():
@@ -64,10 +63,10 @@ def test_different_appliances_both_act():
     assert len(commands(broker.effects)) == 2
 
 
-def test_another_camera_may_send_it_half_a_second_later():
+def test_another_camera_may_send_it_two_seconds_later():
     broker, a, b = two_rooms()
     broker.carry(a.gesture("thumb_up"))
-    broker.wait(0.51)
+    broker.wait(2.01)
     broker.carry(b.gesture("thumb_up"))
     assert len(commands(broker.effects)) == 2
 
@@ -79,7 +78,7 @@ def test_a_hold_seen_by_two_cameras_repeats_as_if_seen_by_one():
     broker.carry(b.gesture("thumb_up"))
     for _ in range(150):
         broker.wait(1 / 30)
-        broker.carry(b.controller.held("thumb_up", b.now) + a.controller.held("thumb_up", a.now))
+        broker.carry(b.held("thumb_up") + a.held("thumb_up"))
     assert len(commands(broker.effects)) == 10
 
 
@@ -91,15 +90,29 @@ def test_a_daemon_never_suppresses_its_own_repeats():
     assert len(commands(broker.effects)) == 3
 
 
-def test_a_daemon_that_is_alone_makes_no_claim():
-    _, a, b = two_rooms()
-    a.hear(f"{b.base}/status", "offline")
-    assert [message.topic for message in only(Message, a.gesture("thumb_up"))] == ["handcue/a/bridge/command"]
+def test_two_daemons_of_one_name_send_it_once():
+    broker = Broker(Room(VOLUME, run="first"), Room(VOLUME, run="second"))
+    for room in broker.rooms:
+        broker.carry(room.gesture("thumb_up"))
+    assert [command["id"] for command in commands(broker.effects)] == ["first-2"]
+
+
+def test_each_of_several_quick_gestures_acts_once_though_one_camera_lags_and_the_other_misses_the_last():
+    broker, a, b = two_rooms()
+    for room in (a, a, b, b, b):
+        broker.carry(room.gesture("thumb_up"))
+        broker.wait(0.6)
+    assert [command["id"][0] for command in commands(broker.effects)] == ["a", "a", "b"]
+
+
+def test_a_broker_that_begins_to_swallow_claims_costs_one_command():
+    _, a, _ = two_rooms()
+    assert statuses(a.gesture("thumb_up") + a.wait(1)) == ["pending", "not_sent"]
+    assert len(commands(a.gesture("thumb_up"))) == 1
 
 
 def test_a_broker_that_swallows_claims_does_not_stop_the_command():
     room = Room(VOLUME)
-    room.hear("handcue/other/status", "online")
     assert len(commands(room.gesture("thumb_up"))) == 1
 
 
@@ -128,13 +141,14 @@ def test_a_claim_that_comes_back_late_sends_nothing():
 def test_a_claim_is_dropped_with_the_connection():
     _, a, _ = two_rooms()
     a.gesture("thumb_up")
-    assert statuses(a.controller.disconnected(a.now)) == ["not_sent"]
+    assert statuses(a.controller.disconnected()) == ["not_sent"]
     assert not commands(a.controller.connected(a.now) + a.wait(0.4))
 
 
 def test_the_news_of_a_gesture_never_goes_before_its_command():
-    broker, a, b = two_rooms()
-    for room in (a, b):
-        broker.carry(room.controller.gesture("thumb_up", room.now, Message(f"{room.base}/gesture", "{}")))
-    topics = [message.topic for message in only(Message, broker.effects) if message.topic != CLAIMS]
-    assert topics == ["handcue/a/bridge/command", "handcue/a/gesture", "handcue/b/gesture"]
+    broker, a, _ = two_rooms()
+    a.frozen = True
+    broker.carry(a.gesture("thumb_up"))
+    broker.carry(a.thaw())
+    topics = [message.topic for message in only(Message, broker.effects)]
+    assert topics[-3:] == [CLAIMS, "handcue/a/bridge/command", "handcue/a/gesture"]

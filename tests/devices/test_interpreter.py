@@ -4,7 +4,7 @@ import pytest
 
 from devices.effects import ConfirmationAsked, Selected, Unused
 from devices.messages import Message
-from tests.rigs.controller import EPOCH, Room, actions, commands, mapping, only
+from tests.rigs.controller import DEVICES, EPOCH, Room, actions, commands, mapping, only
 
 VOLUME = mapping("thumb_up", "tv", "volume_up", repeat=True)
 GARAGE = mapping("rock", "garage", "open")
@@ -20,7 +20,8 @@ SELECTING = (
 
 
 def test_a_gesture_publishes_its_command_once_and_unretained():
-    (message,) = only(Message, Room(VOLUME).gesture("thumb_up"))
+    message, news = only(Message, Room(VOLUME).gesture("thumb_up"))
+    assert (news.topic, news.retain) == ("handcue/lounge/gesture", False)
     assert (message.topic, message.retain) == ("handcue/lounge/bridge/command", False)
     assert commands([message]) == [
         {
@@ -34,7 +35,9 @@ def test_a_gesture_publishes_its_command_once_and_unretained():
 
 
 def test_an_unmapped_gesture_says_so():
-    assert Room(VOLUME).gesture("wave") == [Unused("wave", "not_mapped", "wave is not mapped to anything")]
+    assert only(Unused, Room(VOLUME).gesture("wave")) == [
+        Unused("wave", "not_mapped", "wave is not mapped to anything")
+    ]
 
 
 def test_one_gesture_sends_several_commands_in_order():
@@ -53,11 +56,13 @@ def test_one_gesture_sends_several_commands_in_order():
 
 def test_the_same_swipe_operates_whichever_appliance_is_selected():
     room = Room(*SELECTING)
-    assert room.gesture("one") == [Selected("tv"), Message("handcue/lounge/selected", "tv", retain=True)]
+    assert room.gesture("one")[:2] == [Selected("tv"), Message("handcue/lounge/selected", "tv", retain=True)]
     assert actions(room.gesture("swipe_up")) == ["media_player.volume_up"]
     room.gesture("two")
     assert actions(room.gesture("swipe_up")) == ["climate.set_temperature"]
-    assert room.gesture("push") == [Unused("push", "not_mapped", "push does nothing while ac is selected")]
+    assert only(Unused, room.gesture("push")) == [
+        Unused("push", "not_mapped", "push does nothing while ac is selected")
+    ]
 
 
 def test_a_selected_appliance_takes_over_a_gesture_only_while_selected():
@@ -71,8 +76,8 @@ def test_a_selected_appliance_takes_over_a_gesture_only_while_selected():
 def test_sleep_ends_the_selection_and_the_reason_says_how_to_select():
     room = Room(*SELECTING)
     room.gesture("one")
-    assert room.controller.sleep() == [Selected(None), Message("handcue/lounge/selected", "none", retain=True)]
-    (unused,) = room.gesture("swipe_up")
+    assert room.sleep() == [Selected(None), Message("handcue/lounge/selected", "none", retain=True)]
+    (unused,) = only(Unused, room.gesture("swipe_up"))
     assert unused.reason == "not_selected"
     assert "one for tv or two for ac" in unused.detail
 
@@ -80,7 +85,7 @@ def test_sleep_ends_the_selection_and_the_reason_says_how_to_select():
 def test_removing_the_selected_device_ends_the_selection():
     room = Room(*SELECTING)
     room.gesture("one")
-    assert Selected(None) in room.controller.configure(room.base, {}, [])
+    assert Selected(None) in room.configure({})
     assert only(Unused, room.gesture("swipe_up"))
 
 
@@ -111,13 +116,13 @@ def test_only_the_repeating_command_of_several_repeats():
     room = Room(mapping("thumb_up", "tv", "turn_on"), VOLUME)
     room.gesture("thumb_up")
     room.t += 0.7
-    assert actions(room.controller.held("thumb_up", room.now)) == ["media_player.volume_up"]
+    assert actions(room.held("thumb_up")) == ["media_player.volume_up"]
 
 
 @pytest.mark.parametrize(
     "ending",
-    [lambda room: room.wait(1.5), lambda room: room.controller.sleep(), lambda room: room.gesture("wave")],
-    ids=["hand lost", "sleep", "another gesture"],
+    [lambda room: room.wait(1.5), lambda room: room.sleep(), lambda room: room.gesture("wave"), Room.wake],
+    ids=["hand lost", "sleep", "another gesture", "another hand"],
 )
 def test_a_hold_that_has_ended_does_not_resume(ending):
     room = Room(VOLUME)
@@ -144,17 +149,44 @@ def test_doors_and_scripts_wait_for_the_confirming_gesture_which_does_nothing_el
     "ending",
     [
         lambda room: room.wait(5),
-        lambda room: room.controller.sleep(),
+        lambda room: room.sleep(),
         lambda room: room.gesture("wave"),
-        lambda room: room.controller.configure(room.base, room.devices, []),
+        lambda room: room.gesture("thumb_down"),
+        Room.wake,
+        lambda room: room.configure(DEVICES),
     ],
-    ids=["time", "sleep", "another gesture", "an edit"],
+    ids=["time", "sleep", "a mapped gesture", "a thumb down", "another hand", "an edit"],
 )
 def test_an_unconfirmed_command_is_dropped_with_the_reason(ending):
-    room = Room(GARAGE)
+    room = Room(GARAGE, mapping("wave", "tv", "mute"))
     room.gesture("rock")
     assert only(Unused, ending(room))[0].reason == "not_confirmed"
     assert not commands(room.gesture("thumb_up"))
+
+
+@pytest.mark.parametrize("on_the_way", ["close", "fist", "open", "swipe_up"])
+def test_a_gesture_that_does_nothing_leaves_the_question_open(on_the_way):
+    room = Room(GARAGE, *SELECTING)
+    room.gesture("rock")
+    room.gesture(on_the_way)
+    assert actions(room.gesture("thumb_up")) == ["cover.open_cover"]
+
+
+def test_another_hand_does_not_inherit_the_selection():
+    room = Room(*SELECTING)
+    room.gesture("one")
+    assert Selected(None) in room.wake()
+    assert not commands(room.gesture("push"))
+
+
+def test_an_appliance_can_be_selected_by_hand():
+    room = Room(*SELECTING)
+    assert room.send("ac", "select", None)[0].status == "done"
+    assert actions(room.gesture("swipe_up")) == ["climate.set_temperature"]
+
+
+def test_a_decimal_comma_is_a_decimal_point():
+    assert commands(Room().send("ac", "set_temperature", "21,5"))[0]["data"] == {"temperature": 21.5}
 
 
 def test_a_late_confirmation_is_void_even_without_a_tick():
@@ -179,35 +211,3 @@ def test_confirming_can_be_turned_off_and_on_and_stopping_never_waits():
     assert actions(room.gesture("rock") + room.gesture("fist")) == ["cover.close_cover", "cover.stop_cover"]
     assert not commands(room.gesture("push"))
     assert actions(room.gesture("wave")) == ["media_player.toggle"]
-
-
-@pytest.mark.parametrize(
-    ("device", "device_class", "guarded"),
-    [
-        ({"type": "cover", "entity_id": "cover.tor"}, None, True),
-        ({"type": "cover", "entity_id": "cover.window_side"}, "gate", True),
-        ({"type": "cover", "entity_id": "cover.patio_door"}, "blind", False),
-        ({"type": "cover", "entity_id": "cover.bedroom_curtains"}, None, False),
-        ({"type": "cover", "zigbee2mqtt": {"name": "Garage shutter"}}, None, True),
-        ({"type": "cover", "entity_id": "cover.rollo", "confirm": False}, None, False),
-        ({"type": "switch", "zigbee2mqtt": {"name": "FrontGate"}}, None, True),
-        ({"type": "button", "entity_id": "button.open_door"}, None, True),
-        ({"type": "switch", "entity_id": "switch.garage_light"}, None, False),
-        ({"type": "switch", "entity_id": "switch.outdoor_socket"}, None, False),
-    ],
-)
-def test_what_counts_as_a_door(device, device_class, guarded):
-    command = {"cover": "open", "switch": "turn_on", "button": "press"}[device["type"]]
-    room = Room(mapping("rock", "thing", command), devices={"thing": device})
-    if device_class:
-        room.offer({"entity_id": device["entity_id"], "device_class": device_class})
-    assert bool(only(ConfirmationAsked, room.gesture("rock"))) == guarded
-
-
-@pytest.mark.parametrize(
-    ("integration", "key"), [("demo", "ok"), ("androidtv_remote", "DPAD_CENTER"), ("roku", "select")]
-)
-def test_a_remote_gets_the_key_names_of_its_integration(integration, key):
-    room = Room(devices={"stick": {"type": "remote", "entity_id": "remote.stick", "remote_device": "tv"}})
-    room.offer({"entity_id": "remote.stick", "integration": integration})
-    assert commands(room.send("stick", "ok"))[0]["data"] == {"command": key, "device": "tv"}

@@ -3,7 +3,7 @@
 import json
 
 from devices.controller import Controller
-from devices.effects import Result
+from devices.effects import Result, RoundTrip
 from devices.messages import Message, Now
 from devices.models import Device, Mapping
 from devices.rules import check_mappings
@@ -44,43 +44,74 @@ def statuses(effects):
 
 
 class Room:
-    """A connected controller. Each method returns its effects."""
+    """A connected controller. Each method returns its effects.
 
-    def __init__(self, *mappings, devices=DEVICES, name="lounge"):
-        self.t, self.epoch = 0.0, EPOCH
+    Its broker answers round trips at once unless it is `frozen`, and passes no claim.
+    """
+
+    def __init__(self, *mappings, devices=DEVICES, name="lounge", run=None, doors=()):
+        self.t, self.epoch, self.frozen, self.unanswered = 0.0, EPOCH, False, []
         self.base, self.devices, self.mappings = f"handcue/{name}", devices_of(devices), list(mappings)
         check_mappings(self.devices, self.mappings)
-        self.controller = Controller(self.base, self.devices, self.mappings, name)
+        self.controller = Controller(self.base, self.devices, self.mappings, run or name, doors)
         self.greeting = self.controller.connected(self.now)
 
     @property
     def now(self):
         return Now(self.t, self.epoch + self.t)
 
-    def gesture(self, name):
-        return self.controller.gesture(name, self.now)
+    def settle(self, effects):
+        self.unanswered += only(RoundTrip, effects)
+        effects = [effect for effect in effects if not isinstance(effect, RoundTrip)]
+        while self.unanswered and not self.frozen:
+            effects += self.controller.round_trip_done(self.unanswered.pop(0).id, self.now)
+        return effects
+
+    def thaw(self):
+        self.frozen = False
+        return self.settle([])
+
+    def gesture(self, name, age=0.0):
+        return self.settle(self.controller.gesture(name, self.now, age))
+
+    def held(self, name, age=0.0):
+        return self.settle(self.controller.held(name, self.now, age))
 
     def hold(self, name, seconds, fps=30):
         """The times at which holding on sent something."""
         times = []
         for _ in range(round(seconds * fps)):
             self.t += 1 / fps
-            times += [self.t] * len(only(Result, self.controller.held(name, self.now)))
+            times += [self.t] * len(commands(self.held(name)))
         return times
 
+    def sleep(self):
+        return self.controller.sleep(self.now)
+
+    def wake(self):
+        return self.controller.wake(self.now)
+
+    def configure(self, devices, mappings=()):
+        self.devices = devices_of(devices)
+        return self.controller.configure(self.base, self.devices, list(mappings), self.now)
+
     def wait(self, seconds):
-        self.t += seconds
-        return self.controller.tick(self.now)
+        """Pings are left out."""
+        effects, end = [], self.t + seconds
+        while self.t < end:
+            self.t = min(self.t + 0.5, end)
+            effects += self.controller.tick(self.now)
+        return [effect for effect in effects if getattr(effect, "topic", "") != f"{self.base}/bridge/ping"]
 
     def send(self, device, command, value=None):
-        return self.controller.send(device, command, value, self.now)
+        return self.settle(self.controller.send(device, command, value, self.now))
 
-    def hear(self, topic, payload):
+    def hear(self, topic, payload, retain=False):
         payload = payload if isinstance(payload, str) else json.dumps(payload)
-        return self.controller.receive(topic, payload.encode(), self.now)
+        return self.settle(self.controller.receive(Message(topic, payload, retain), self.now))
 
     def answer(self, command_id, status, **fields):
         return self.hear(f"{self.base}/bridge/result", {"id": command_id, "status": status, **fields})
 
-    def offer(self, *entities):
-        return self.hear(f"{self.base}/bridge/entities", {"version": 1, "entities": entities})
+    def offer(self, *entities, blueprint=2):
+        return self.hear(f"{self.base}/bridge/entities", {"version": 1, "blueprint": blueprint, "entities": entities})

@@ -1,6 +1,5 @@
 """The blueprint alone, given what anyone on the broker could publish."""
 
-import json
 import time
 from itertools import count
 
@@ -11,7 +10,7 @@ from tests.rigs.support import wait_for
 BASE = "handcue/bare"
 LOCK, ALARM, LAMP = "lock.front_door", "alarm_control_panel.security", "light.kitchen_lights"
 ALLOWED = [LOCK, ALARM, LAMP, "scene.welcome", "light.gone", "media_player.living_room", "media_player.lounge_room"]
-ALLOWED += ["climate.hvac", "climate.ecobee", "climate.heatpump", "climate.slow"]
+ALLOWED += ["climate.hvac", "climate.ecobee", "climate.heatpump"]
 IDS = map(str, count())
 
 
@@ -34,8 +33,8 @@ def outcome(house, command_id):
 
 
 def step(house, entity, *steps):
-    for command_id in [publish(house, "climate.set_temperature", entity, {"step": it}) for it in steps]:
-        assert outcome(house, command_id) == "done"
+    for size in steps:
+        assert outcome(house, publish(house, "climate.set_temperature", entity, {"step": size})) == "done"
 
 
 @pytest.mark.parametrize(
@@ -65,7 +64,7 @@ def test_a_refused_command_names_the_reason_and_changes_nothing(house, action, e
 
     before = states()
     assert outcome(house, publish(house, action, entity, data, age)) == status
-    outcome(house, publish(house, "", ""))  # the queue has moved on
+    outcome(house, publish(house, "", ""))  # the run before has had its chance
     assert states() == before
 
 
@@ -74,6 +73,12 @@ def test_it_announces_what_is_allowed_but_no_lock_or_alarm(house):
     assert [entity["entity_id"] for entity in announced] == ALLOWED[2:]
     assert {"device_class": "tv", "name": "Lounge room"}.items() <= announced[4].items()
     assert {"features": 943, "integration": "demo"}.items() <= announced[5].items()
+
+
+def test_an_action_that_fails_says_so(house):
+    assert (
+        outcome(house, publish(house, "climate.set_hvac_mode", "climate.hvac", {"hvac_mode": "heat_cool"})) == "failed"
+    )
 
 
 def test_rubbish_does_not_stop_it(house):
@@ -107,31 +112,18 @@ def test_steps_are_degrees_fahrenheit_in_a_home_that_uses_them(house):
         house.home.ask("config/core/update", unit_system="metric")
 
 
-def test_three_quick_steps_make_three_degrees_on_a_thermostat_that_reports_late(house):
-    listener = house.listener
-    thermostat = {"name": "Slow", "temperature_command_topic": "slow/set", "temperature_state_topic": "slow/state"}
-    listener.publish("slow/state", "20", retain=True)
-    listener.publish("homeassistant/climate/slow/config", json.dumps(thermostat))
-    house.home.wait("climate.slow", 20, "temperature")
-    sent = [publish(house, "climate.set_temperature", "climate.slow", {"step": 1}) for _ in range(3)]
-    for number in range(3):
-        asked = wait_for(lambda number=number: listener.on("slow/set")[number:])[0]
-        time.sleep(0.2)
-        listener.publish("slow/state", asked.text)
-    assert outcome(house, sent[-1]) == "done"
-    assert house.home.get("climate.slow", "temperature") == 23
-    listener.publish("homeassistant/climate/slow/config", "")
-
-
 @pytest.mark.parametrize(("topic", "payload", "before"), [("awake", "ON", "off"), ("confirm", "{}", "on")])
 def test_the_feedback_light_blinks_and_is_left_as_it_was(house, topic, payload, before):
     light = "light.office_rgbw_lights"
     house.home.call(f"light.turn_{before}", light)
     since = house.home.states()[light]["last_changed"]
     house.listener.publish(f"{BASE}/{topic}", payload)
-    outcome(house, publish(house, "", ""))
-    after = house.home.states()[light]
-    assert (after["state"], after["last_changed"] > since) == (before, True)
+
+    def has_blinked():
+        after = house.home.states()[light]
+        return after["last_changed"] > since and after["state"] == before
+
+    wait_for(has_blinked, "the light to change and change back")
 
 
 def test_a_steady_feedback_light_is_on_while_awake_and_off_if_the_daemon_dies(house):

@@ -132,7 +132,7 @@ TOURS = {
         "turn_off",
         [
             *power("power"),
-            *keys("up", "down", "left", "right", "ok", "back", "home"),
+            *keys("up", "down", "left", "right", "ok", "back", "home", "channel_up", "channel_down"),
             ("key", "menu", "last_command_sent", "menu"),
         ],
     ),

@@ -16,7 +16,7 @@ def test_a_toggle_that_two_cameras_see_acts_once(house, tmp_path):
         Daemon(tmp_path / "east", house.broker.port, name="east", **SETTINGS) as east,
         Daemon(tmp_path / "west", house.broker.port, name="west", **SETTINGS) as west,
     ):
-        for name in ("east", "west"):  # each tries out the claim topic once it has seen the other
+        for name in ("east", "west"):  # each tries out the claim topic when it connects
             house.listener.wait(CLAIMS, lambda message, name=name: message.json["by"] == f"handcue/{name}")
         for daemon in (east, west):  # an answer from Home Assistant comes after that trial's echo
             assert daemon.api.post("/api/devices/lamp/commands", json={"command": "turn_on"}).json()["status"] == "done"
