@@ -2,7 +2,9 @@
 
 import hashlib
 import hmac
+import secrets
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -14,6 +16,8 @@ MAX_FAILURES = 20  # failed logins from one address in a window
 WINDOW = 60.0  # seconds
 UNGUESSABLE = 24  # characters: a token this long is safe at any rate, so others' failures never lock its owner out
 MAX_ADDRESSES = 1000  # remembered at once
+MAX_LOGOUTS = 1000  # likewise
+_SIGNATURE = 64  # characters at the end of a cookie
 
 
 @dataclass
@@ -28,8 +32,10 @@ def cookie_name(request: HTTPConnection) -> str:
     return f"handcue_{request.scope['server'][1]}"
 
 
-def cookie_value(token: str) -> str:
-    return hmac.new(token.encode(), b"login cookie", hashlib.sha256).hexdigest()
+def _cookie_value(request: HTTPConnection, token: str, login: str) -> str:
+    """`login` tells one browser from another. A cookie that crossed the network in clear is no use over HTTPS."""
+    use = "login cookie over TLS" if request.scope.get("scheme") == "https" else "login cookie"
+    return login + hmac.new(token.encode(), f"{use}{login}".encode(), hashlib.sha256).hexdigest()
 
 
 def _from_own_page(request: HTTPConnection) -> bool:
@@ -48,6 +54,20 @@ class Doorkeeper:
         self._token = token
         self._clock = clock
         self._failures: dict[str, _Failures] = {}
+        self._logged_out: deque[str] = deque(maxlen=MAX_LOGOUTS)
+        self._logouts = 0
+
+    def new_cookie(self, request: HTTPConnection) -> str:
+        return _cookie_value(request, self._token(), secrets.token_hex(8))
+
+    def log_out(self, request: HTTPConnection) -> None:
+        self._logged_out.append(request.cookies.get(cookie_name(request), ""))
+        self._logouts += 1
+
+    def watch(self, request: HTTPConnection) -> Callable[[], bool]:
+        """Tells whether an open stream may go on. A browser that has not logged out simply connects again."""
+        token, logouts, has_cookie = self._token(), self._logouts, cookie_name(request) in request.cookies
+        return lambda: self._token() == token and not (has_cookie and self._logouts != logouts)
 
     def admit(self, request: HTTPConnection) -> None:
         """Raise HTTPException unless the request carries the token or the cookie."""
@@ -58,8 +78,8 @@ class Doorkeeper:
             self._compare(request, request.query_params["token"].strip(), token)
         elif scheme.lower() == "bearer":
             self._compare(request, bearer.strip(), token)
-        elif cookie and _from_own_page(request):
-            self._compare(request, cookie, cookie_value(token))
+        elif cookie and cookie not in self._logged_out and _from_own_page(request):
+            self._compare(request, cookie, _cookie_value(request, token, cookie[:-_SIGNATURE]))
         else:
             raise _unauthorised("send the token as 'Authorization: Bearer TOKEN', or open the link from `handcue link`")
 

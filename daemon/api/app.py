@@ -47,10 +47,6 @@ _TOPICS = status, mappings, guide, teaching, devices, settings, earlier, events,
 ROUTERS = [module.router for module in (*_TOPICS, backup, docs)]
 
 
-def is_public(path: str) -> bool:
-    return path in ("/", "/health", "/blueprint.yaml") or path.startswith("/static/")
-
-
 def create_app(service: Service, token: Callable[[], str], routers: Sequence[APIRouter] = ()) -> FastAPI:
     app = FastAPI(
         title="handcue",
@@ -62,7 +58,7 @@ def create_app(service: Service, token: Callable[[], str], routers: Sequence[API
         redirect_slashes=False,
         responses={"4XX": {"model": Refusal, "description": "Refused; nothing has changed."}},
     )
-    app.state.service, app.state.token = service, token
+    app.state.service, app.state.doorkeeper = service, Doorkeeper(token)
     app.state.streams, app.state.tally = set(), metrics.EventCounts(service.journal)
     for router in (*ROUTERS, *routers):
         app.include_router(router)
@@ -72,7 +68,7 @@ def create_app(service: Service, token: Callable[[], str], routers: Sequence[API
     for kind in (RequestValidationError, UserError, InputError, DeviceError, OSError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(VersionMiddleware, store=service.store)
-    app.add_middleware(Guard, doorkeeper=Doorkeeper(token), is_public=is_public)
+    app.add_middleware(Guard, doorkeeper=app.state.doorkeeper, settings=lambda: service.config.http)
     return app
 
 

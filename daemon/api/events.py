@@ -67,9 +67,9 @@ def _message(data: dict[str, Any]) -> str:
 
 
 async def _news(service: Service, request: Request, live: bool) -> AsyncIterator[str]:
-    token, last_id = request.app.state.token(), service.journal.last_id
+    logged_in, last_id = request.app.state.doorkeeper.watch(request), service.journal.last_id
     heartbeat, drawn = 0.0, None
-    while request.app.state.token() == token:  # a new token logs out those who are already watching
+    while logged_in():
         entries = service.journal.since(last_id)
         last_id = entries[-1].id if entries else last_id
         parts = [_message(entry.as_json()) for entry in entries]

@@ -1,19 +1,21 @@
-"""What every request passes first: the login, the limits on size and nesting, and the browser's safety headers."""
+"""What every request passes first: encryption, the login, the limits on size and nesting, and safety headers."""
 
 import re
 from collections.abc import Callable
 
 from fastapi import HTTPException, Request
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, RedirectResponse, Response
 from pydantic_core import from_json
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from daemon.api.access import Doorkeeper
+from daemon.config.models import HttpSettings, is_loopback
 
 MAX_BODY_BYTES = 4_000_000
 MAX_JSON_VALUES = 50_000  # 5,000 mappings with every field; a wrong value costs far more memory than its bytes
+FOR_MACHINES = ("/health", "/blueprint.yaml")  # they need neither a login nor HTTPS
 
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _HEADERS = {
@@ -27,16 +29,16 @@ _HEADERS = {
 
 
 class Guard:
-    """A route is private unless `is_public` names it, so a new one cannot be left open by accident."""
+    """A route is private unless it is named here, so a new one cannot be left open by accident."""
 
-    def __init__(self, app: ASGIApp, doorkeeper: Doorkeeper, is_public: Callable[[str], bool]) -> None:
+    def __init__(self, app: ASGIApp, doorkeeper: Doorkeeper, settings: Callable[[], HttpSettings]) -> None:
         self._app = app
         self._doorkeeper = doorkeeper
-        self._is_public = is_public
+        self._settings = settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        public = request.method in ("GET", "HEAD") and self._is_public(scope["path"])
+        request, path = Request(scope, receive), scope["path"]
+        public = request.method in ("GET", "HEAD") and (path in ("/", *FOR_MACHINES) or path.startswith("/static/"))
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -46,12 +48,13 @@ class Guard:
             await send(message)
 
         try:
+            if path not in FOR_MACHINES and _lacks_tls(request, self._settings()):
+                return await _to_https(request)(scope, receive, send_with_headers)
             if not public:
                 self._doorkeeper.admit(request)
             unread: list[Message] = [] if public else [{"type": "http.request", "body": await _body(request)}]
         except HTTPException as refusal:
-            response = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
-            return await response(scope, receive, send_with_headers)
+            return await _refused(request, refusal)(scope, receive, send_with_headers)
         except ClientDisconnect:
             return None
 
@@ -59,6 +62,24 @@ class Guard:
             return unread.pop() if unread else await receive()
 
         return await self._app(scope, receive_again, send_with_headers)
+
+
+def _lacks_tls(request: Request, http: HttpSettings) -> bool:
+    is_local = request.client is not None and is_loopback(request.client.host)
+    return http.encrypted and request.scope["scheme"] != "https" and (bool(http.certificate) or not is_local)
+
+
+def _to_https(request: Request) -> Response:
+    """A script is not redirected: it would follow, and go on sending its token in clear first."""
+    if request.scope["path"] in ("/", "/login", "/docs") and "authorization" not in request.headers:
+        return RedirectResponse(request.url.replace(scheme="https"))
+    return JSONResponse({"detail": "this needs HTTPS: write https:// in place of http://, with the same port"}, 403)
+
+
+def _refused(request: Request, refusal: HTTPException) -> Response:
+    if request.scope["path"] == "/login" and "text/html" in request.headers.get("accept", ""):
+        return RedirectResponse("./#login/refused", 303)
+    return JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
 
 
 async def _body(request: Request) -> bytes:

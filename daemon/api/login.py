@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from daemon.config import Config
+from daemon.config.models import HttpSettings
 from daemon.system.files import write_atomically
 
 TOKEN_FILE = "token"
@@ -25,13 +26,18 @@ def api_token(config: Config, folder: Path) -> str:
     return token
 
 
-def page_address(config: Config) -> str:
+def page_host(http: HttpSettings) -> str:
     """Where a browser finds the page: from a phone too, if it is open to the home network."""
-    host = config.http.host
-    if host in ("0.0.0.0", "::"):
-        host = _home_address() or f"{socket.gethostname()}.local"
+    if http.host in ("0.0.0.0", "::"):
+        return _home_address() or f"{socket.gethostname()}.local"
+    return http.host
+
+
+def page_address(config: Config, *, plain: bool = False) -> str:
+    """`plain` is for the blueprint, as Home Assistant does not fetch from a certificate that it cannot check."""
+    host = page_host(config.http)
     host = f"[{host}]" if ":" in host else host
-    return f"{'https' if config.http.certificate else 'http'}://{host}:{config.http.port}"
+    return f"{'https' if config.http.encrypted and not plain else 'http'}://{host}:{config.http.port}"
 
 
 def login_link(config: Config, folder: Path) -> str:

@@ -8,14 +8,14 @@ import socket
 import ssl
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
-import uvicorn
 from fastapi import APIRouter
 
 from daemon.api.app import create_app
+from daemon.api.certificate import certificate_files, server_context
+from daemon.api.connections import HttpServer
 from daemon.api.login import TOKEN_FILE, api_token, page_address
 from daemon.config.models import HttpSettings
 from daemon.errors import UserError
@@ -23,7 +23,6 @@ from daemon.runtime.service import Service
 from daemon.system.files import Stamp, stamp
 from daemon.system.systemd import Notifier
 
-MAX_CONNECTIONS = 256
 DEAD_CLIENT_MS = 20_000  # how long a client may leave data unread before the kernel drops it
 SWITCH_INTERVAL = 0.001  # seconds; a frame waits this long for a busy request after each numpy or OpenCV call
 
@@ -50,38 +49,19 @@ class _Token:
         return self._value
 
 
-class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, done: Callable[[], bool]) -> None:
-        super().__init__(config)
-        self._done = done
-
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # uvicorn would raise the signal again, ending the process before it says "offline"
-
-    async def on_tick(self, counter: int) -> bool:
-        return await super().on_tick(counter) or self._done()
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        for connection in list(self.server_state.connections):
-            connection.transport.abort()  # event streams never end by themselves
-        await super().shutdown(sockets)
-
-
 def _door(http: HttpSettings, folder: Path) -> tuple[str, int, list[Stamp | None]]:
     """Differs when the server has to listen anew, as after a certificate's renewal."""
-    return http.host, http.port, [stamp(folder / path) for path in (http.certificate, http.key) if path]
+    return http.host, http.port, [stamp(path) for path in certificate_files(http, folder) if http.encrypted]
 
 
 def _tls(http: HttpSettings, folder: Path) -> ssl.SSLContext | None:
-    if not http.certificate:
-        return None
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     try:
-        context.load_cert_chain(folder / http.certificate, http.key and folder / http.key, lambda: b"")
-    except OSError as error:
-        raise UserError(f"cannot use http.certificate and http.key: {error.strerror}") from None
-    return context
+        return server_context(http, folder) if http.encrypted else None
+    except UserError as error:
+        if http.certificate:
+            raise
+        log.error("The page opens from this machine alone: %s", error)  # gestures still work, which matters more
+        return None
 
 
 def _listen(http: HttpSettings) -> socket.socket:
@@ -104,7 +84,7 @@ def serve(service: Service, routers: Sequence[APIRouter] = ()) -> None:
         signal.signal(number, lambda *_: stopping.set())
     logging.getLogger("uvicorn.error").setLevel(logging.ERROR)  # it warns of every stray connection
     folder, http, notifier, token = service.store.folder, service.config.http, Notifier(), _Token(service)
-    door, tls, listener = _door(http, folder), _tls(http, folder), _listen(http)
+    tls, door, listener = _tls(http, folder), _door(http, folder), _listen(http)
     token()
     app = create_app(service, token, routers)
     gc.freeze()  # or each full collection would walk every imported module, holding up a frame for tens of ms
@@ -118,31 +98,17 @@ def serve(service: Service, routers: Sequence[APIRouter] = ()) -> None:
 
     try:
         while True:
-            config = uvicorn.Config(
-                app,
-                http="h11",
-                ws="none",
-                lifespan="off",
-                log_config=None,
-                access_log=False,
-                server_header=False,
-                proxy_headers=False,  # a forged address would dodge the limit on failed logins
-                limit_concurrency=MAX_CONNECTIONS,
-                timeout_graceful_shutdown=5,
-            )
-            config.load()
-            config.ssl = tls
-            _Server(config, done).run([listener])
+            HttpServer(app, listener, tls, done).run()
             if stopping.is_set():
                 return
             wanted = service.config.http
-            door = _door(wanted, folder)
             try:
                 tls, listener, http = _tls(wanted, folder), _listen(wanted), wanted
                 log.info("The page is now at %s", page_address(service.config))
             except UserError as error:
                 log.error("%s. The page stays where it was.", error)
                 listener = _listen(http)
+            door = _door(wanted, folder)
     finally:
         notifier.stopping()
         service.stop()

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from daemon.api.access import cookie_name, cookie_value
+from daemon.api.access import cookie_name
 
 COOKIE_LIFE = 365 * 24 * 3600  # seconds
 
@@ -11,7 +11,7 @@ router = APIRouter(tags=["Login"])
 
 
 def _with_cookie(request: Request, response: Response) -> Response:
-    value, secure = cookie_value(request.app.state.token()), request.scope["scheme"] == "https"
+    value, secure = request.app.state.doorkeeper.new_cookie(request), request.scope["scheme"] == "https"
     response.set_cookie(cookie_name(request), value, COOKIE_LIFE, secure=secure, httponly=True, samesite="strict")
     return response
 
@@ -30,5 +30,6 @@ async def log_in(request: Request) -> Response:
 
 @router.post("/api/logout", status_code=204)
 async def log_out(request: Request, response: Response) -> None:
-    """Remove the cookie from this browser."""
+    """Log this browser out, in all its windows, and end their event streams."""
+    request.app.state.doorkeeper.log_out(request)
     response.delete_cookie(cookie_name(request), httponly=True, samesite="strict")

@@ -40,6 +40,13 @@ def _host(host: str) -> str:
     return host
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
 def _one_line(text: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Zl", "Zp") for character in text):
         raise ValueError("must be one line of text")
@@ -103,7 +110,8 @@ class HttpSettings(Section):
     port: Port = Field(default=8484, description="The port of the page and the API.")
     token: Secret | None = Field(default=None, description="The API token; generated at first start unless given.")
     picture: bool = Field(default=True, description="Offer the camera's picture on the page. Off leaves the skeleton.")
-    certificate: Path | None = Field(default=None, description="A certificate in PEM, to serve HTTPS.")
+    tls: bool = Field(default=True, description="Serve HTTPS beyond this machine. Off is for use behind a proxy.")
+    certificate: Path | None = Field(default=None, description="A certificate in PEM, in place of the generated one.")
     key: Path | None = Field(default=None, description="The certificate's key, unless it is in the same file.")
 
     @field_validator("token")
@@ -117,7 +125,13 @@ class HttpSettings(Section):
     def _key_has_a_certificate(self) -> Self:
         if self.key and not self.certificate:
             raise ValueError("a key needs a certificate")
+        if self.certificate and not self.tls:
+            raise ValueError("a certificate needs 'tls: true'")
         return self
+
+    @property
+    def encrypted(self) -> bool:
+        return self.tls and bool(self.certificate or not is_loopback(self.host))
 
 
 class WakeSettings(Section):

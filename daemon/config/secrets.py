@@ -12,7 +12,9 @@ from devices.appliances import TYPES
 from devices.models import Device
 from devices.transports.custom import MASK
 
-PASSWORD, TOKEN, SOURCE = ("mqtt", "password"), ("http", "token"), ("camera", "source")
+PASSWORD: KeyPath = ("mqtt", "password")
+TOKEN: KeyPath = ("http", "token")
+SOURCE: KeyPath = ("camera", "source")
 MAX_PLAIN_NUMBER = 255  # a level or a part of a colour; a door's code is longer
 
 # Any other word in a payload could be a code.
@@ -72,6 +74,10 @@ def shareable(data: Data) -> Data:
     for path in (("mqtt", "username"), *dict(_payloads(data))):
         put(data, path, at(data, path) and MASK)
     return data
+
+
+def gives_password(data: Data) -> bool:
+    return at(data, PASSWORD) not in (None, MASK)
 
 
 def broker(data: Data) -> tuple[Any, ...]:

@@ -16,10 +16,10 @@ from daemon.config.history import ConfigHistory
 from daemon.config.loading import Document, decoded, load, naming, read_bytes
 from daemon.config.models import VERSION, Config
 from daemon.config.problems import ConfigError
-from daemon.config.reading import Data, at
+from daemon.config.reading import Data
 from daemon.config.remote import vet_edit
 from daemon.config.rewriting import rendered, rewritten
-from daemon.config.secrets import MASK, PASSWORD, holds_secrets, masked, unmask
+from daemon.config.secrets import gives_password, holds_secrets, masked, unmask
 from daemon.config.syntax import MAX_CONFIG_BYTES, MAX_VALUES
 from daemon.errors import UserError
 from daemon.system.files import FileChangedError, open_for_writing, stamp, write_atomically
@@ -181,7 +181,7 @@ class ConfigStore:
                 precondition.get()(self.document)
                 data = masked(self.document.data)
                 change(data, self.config)
-                vet = partial(vet_edit, self.document, at(data, PASSWORD) not in (None, MASK), gaps=gaps)
+                vet = partial(vet_edit, self.document, gives_password(data), gaps=gaps)
                 unmask(data, self.document.data)
                 data = _without_empty_sections(data)
                 if repr(data) == repr(_without_empty_sections(self.document.data)):

@@ -92,7 +92,7 @@ def _judge_bridge(config: Config, probe: _Probe) -> Iterator[Finding]:
         advice = (
             "It answered before: check that it runs, is connected to this broker, and has the automation switched on."
             if probe.offer
-            else f"Import the blueprint from {page_address(config)}/blueprint.yaml, "
+            else f"Import the blueprint from {page_address(config, plain=True)}/blueprint.yaml, "
             f"and make an automation from it with the base topic {config.base_topic}."
         )
         if entities or not config.devices:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from daemon.api.certificate import certificate_files
 from daemon.api.login import api_token, page_address
 from daemon.api.status import Status
 from daemon.config import Config
@@ -23,8 +24,8 @@ def running_daemon(config: Config, folder: Path) -> Status | None:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(http.host, http.host)
     link = HTTPConnection(host, http.port, PATIENCE_S)
     try:
-        if http.certificate:  # it names the machine as phones know it, so trust that very certificate instead
-            context = ssl.create_default_context(cafile=folder / http.certificate)
+        if http.encrypted:  # it names the machine as phones know it, so trust that very certificate instead
+            context = ssl.create_default_context(cafile=certificate_files(http, folder)[0])
             context.check_hostname, context.verify_flags = False, ssl.VERIFY_X509_PARTIAL_CHAIN
             link = HTTPSConnection(host, http.port, timeout=PATIENCE_S, context=context)
         link.connect()  # first, so that no token is made for a daemon that has never run

@@ -50,6 +50,12 @@ def test_the_login_link_sets_a_cookie_that_is_not_the_token(stranger):
     assert stranger.get("/api/status").status_code == 401
 
 
+def test_a_bad_login_link_takes_a_browser_to_the_page(stranger):
+    answer = stranger.get("/login?token=wrong", headers={"Accept": "text/html"})
+    assert (answer.url.fragment, answer.headers["content-type"][:9]) == ("login/refused", "text/html")
+    assert not stranger.cookies
+
+
 @pytest.mark.parametrize(
     "sign",
     [
