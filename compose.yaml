@@ -10,12 +10,16 @@ services:
     volumes:
       - config:/config
       # With the rule below this lets in video devices alone, also one that is plugged in or renumbered later.
-      - /dev:/dev:ro
+      - /dev:/host/dev:ro
     device_cgroup_rules:
       - "c 81:* rw"
     read_only: true
     tmpfs:
       - /tmp
+      # Docker brings along what is mounted under the host's /dev. These cover its shared memory, terminals and queues.
+      - /host/dev/shm
+      - /host/dev/pts
+      - /host/dev/mqueue
     cap_drop:
       - ALL
     security_opt:

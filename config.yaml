@@ -9,7 +9,7 @@ camera:
   source: auto     # the first camera found; or /dev/v4l/by-id/..., picamera, rtsp://..., http://...
   mirrored: false  # true if text reads backwards in the picture
   # rotation: 0    # 90, 180 or 270 degrees clockwise, for a camera that is not upright
-  # aspect: "16:9" # the true shape, if people look too thin or too wide
+  # aspect: auto   # or 16:9, 4:3 ...: the true shape, if people look too thin or too wide
 
 mqtt:
   host: localhost  # the broker that Home Assistant uses, such as homeassistant.local

@@ -9,7 +9,7 @@ video: true
 services:
   - mqtt:need
 map:
-  - addon_config:rw
+  - app_config:rw
 ports:
   8484/tcp: 8484
 ports_description:

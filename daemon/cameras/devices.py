@@ -9,12 +9,13 @@ from pathlib import Path
 from daemon.cameras.feed import CameraError
 from daemon.cameras.v4l2 import Identity, Node
 
-DEV = Path("/dev")
+# compose.yaml shows the host's devices here, so that the container keeps a /dev of its own.
+DEV = Path("/host/dev" if Path("/host/dev").is_dir() else "/dev")
 VIDEO_MAJOR = 81  # the kernel's number for video nodes
 
 
 @dataclass(frozen=True)
-class Device:
+class UsbCamera:
     path: Path
     identity: Identity
 
@@ -30,9 +31,9 @@ def _inspect(path: Path) -> Identity | None:
         return node.identity()
 
 
-def scan() -> list[Device]:
+def scan() -> list[UsbCamera]:
     """The cameras that this user may open, lowest number first."""
-    found: list[Device] = []
+    found: list[UsbCamera] = []
     for path in _nodes():
         try:
             identity = _inspect(path)
@@ -40,31 +41,30 @@ def scan() -> list[Device]:
             continue
         # A laptop's infrared sensor is a second node of its camera.
         if identity and all(identity != other.identity for other in found):
-            found.append(Device(path, identity))
+            found.append(UsbCamera(path, identity))
     return found
 
 
-def stable_path(device: Device, among: list[Device]) -> Path:
+def stable_source(device: UsbCamera, among: list[UsbCamera]) -> str:
     """udev's link that survives a reboot: by model and serial number or, for twins, which may share both, by socket."""
     twins = sum(other.identity.card == device.identity.card for other in among) > 1
     for folder in ["by-path"] if twins else ["by-id", "by-path"]:
         for link in sorted((DEV / "v4l" / folder).glob("*")):
             if link.resolve() == device.path.resolve():
-                return link
-    return device.path
+                return f"/dev/{link.relative_to(DEV)}"
+    return f"/dev/{device.path.name}"
 
 
-class Finder:
+class CameraFinder:
     """Turns a `camera.source` into a device, and afterwards keeps to the camera that it meant."""
 
     def __init__(self, source: str) -> None:
-        self._path = (
-            None if source.lower() == "auto" else DEV / f"video{int(source)}" if source.isdigit() else Path(source)
-        )
+        name = f"video{int(source)}" if source.isdigit() else source.removeprefix("/dev/")
+        self._path = None if source.lower() == "auto" else DEV / name
         self._own: Identity | None = None
         self._others: set[Identity] = set()
 
-    def candidates(self) -> list[Device]:
+    def candidates(self) -> list[UsbCamera]:
         """Never empty. Several only for `auto`, which takes the first that no other program is using."""
         cameras = [camera for camera in scan() if camera.identity not in self._others]
         if self._own:
@@ -83,14 +83,14 @@ class Finder:
             raise CameraError(f"{self._own.card} has been unplugged")
         raise CameraError("no camera found; plug in a USB camera, or set camera.source (picamera for the Pi's module)")
 
-    def remember(self, device: Device) -> None:
+    def remember(self, device: UsbCamera) -> None:
         self._own = device.identity
         self._others = {camera.identity for camera in scan()} - {device.identity}
 
-    def _named(self, path: Path, missing_ok: bool = False) -> Device | None:
+    def _named(self, path: Path, missing_ok: bool = False) -> UsbCamera | None:
         try:
             if identity := _inspect(path):
-                return Device(path, identity)
+                return UsbCamera(path, identity)
             problem = "is not a camera, but a codec, a metadata node or a part of the Pi camera module"
         except PermissionError:
             raise CameraError(f"no permission to open {path}; add this user to the group 'video'") from None
@@ -101,5 +101,5 @@ class Finder:
         if missing_ok or self._own:
             return None
         cameras = scan()
-        advice = f"try {stable_path(cameras[0], cameras)}" if cameras else "no USB camera is plugged in"
+        advice = f"try {stable_source(cameras[0], cameras)}" if cameras else "no USB camera is plugged in"
         raise CameraError(f"{path} {problem}; {advice}")

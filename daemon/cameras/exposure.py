@@ -1,9 +1,9 @@
 """Exposure that favours gestures: a swipe at 1.5 m/s smears over 5 cm in 33 ms, and over 1.5 cm in 10 ms."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
-from daemon.cameras.v4l2 import EXPOSURE_MANUAL, POWER_LINE_FREQUENCY_60HZ, Control, Limits, Node
+from daemon.cameras.controls import BorrowedControls
+from daemon.cameras.v4l2 import EXPOSURE_MANUAL, EXPOSURE_SHUTTER_PRIORITY, Control, Limits
 
 UNITS_PER_S = 10_000  # of EXPOSURE_ABSOLUTE
 STEP_S = 0.2  # a camera takes a few frames to show a new setting
@@ -19,29 +19,23 @@ DARKEST, DIMMED, BRIGHTEST = 0.6, 0.8, 1.25
 
 
 class Exposure:
-    """Holds the frame rate, and while awake trades exposure time for gain. Leaves the camera as it found it."""
+    """Holds the frame rate, and while awake trades exposure time for gain. An exposure set by hand is left alone."""
 
-    def __init__(self, node: Node, fps: float) -> None:
-        self._node = node
-        self._mode = node.limits(Control.EXPOSURE_AUTO)
+    def __init__(self, controls: BorrowedControls, fps: float, mains_hz: int) -> None:
+        self._controls = controls
+        self._node = node = controls.node
+        self._has_modes = node.limits(Control.EXPOSURE_AUTO) is not None
         self._time = node.limits(Control.EXPOSURE_ABSOLUTE) or Limits(0, 0, 0)
         self._gain = node.limits(Control.GAIN) or Limits(0, 0, 0)
         self._has_priority = node.limits(Control.EXPOSURE_AUTO_PRIORITY) is not None
-        self._priority_found: int | None = None
         self._may_slow: bool | None = None
         # Lamps flicker at twice the mains frequency: only whole multiples of that period leave no bands.
-        self._notch = UNITS_PER_S // 100
-        with suppress(OSError):
-            if node.get(Control.POWER_LINE_FREQUENCY) == POWER_LINE_FREQUENCY_60HZ:
-                self._notch = UNITS_PER_S // 120
+        self._notch = UNITS_PER_S // (2 * mains_hz)
         self._longest = int(UNITS_PER_S / fps) // self._notch  # in notches, as are the next two
         self._notches = self._shortest = 1
         self._gain_now = self._gain_found = 0
         self._reference: float | None = None  # the automatic picture's brightness; None while exposure is automatic
         self._next_step = self._next_look = self._next_try = 0.0
-        with suppress(OSError):
-            if self._mode and node.get(Control.EXPOSURE_AUTO) == EXPOSURE_MANUAL:  # left so by a killed daemon
-                node.set(Control.EXPOSURE_AUTO, self._mode.default)
 
     def observe(self, t: float, awake: bool, brightness: Callable[[], float]) -> None:
         """Called for every frame; measures only the few that it needs."""
@@ -61,34 +55,25 @@ class Exposure:
         except OSError:  # the camera lists a control that it will not set
             self._give_up(t)
 
-    def restore(self) -> None:
-        with suppress(OSError):  # it may be unplugged
-            self._hand_back()
-            if self._priority_found is not None:
-                self._node.set(Control.EXPOSURE_AUTO_PRIORITY, self._priority_found)
-
     def _hold_rate(self, brightness: float) -> None:
-        if self._priority_found is None:
-            self._priority_found = self._node.get(Control.EXPOSURE_AUTO_PRIORITY)
-            may_slow = False  # the first pictures are dark in any room
-        else:
-            # Slowing to half the rate brightens by less than this gap, so the choice does not see-saw.
-            may_slow = brightness < (AMPLE if self._may_slow else TOO_DARK)
+        # The first pictures are dark in any room. Slowing to half the rate brightens by less than the gap between
+        # the two levels, so the choice does not see-saw.
+        may_slow = self._may_slow is not None and brightness < (AMPLE if self._may_slow else TOO_DARK)
         if may_slow != self._may_slow:
             self._may_slow = may_slow
-            self._node.set(Control.EXPOSURE_AUTO_PRIORITY, may_slow)
+            self._controls.set(Control.EXPOSURE_AUTO_PRIORITY, may_slow)
 
     def _take_over(self, t: float, brightness: float) -> None:
-        automatic = self._mode is not None and self._mode.default != EXPOSURE_MANUAL
-        if not (automatic and self._time.most and self._longest > 1 and brightness >= AMPLE):
+        possible = self._has_modes and self._time.most and self._longest > 1 and brightness >= AMPLE
+        if not possible or self._node.get(Control.EXPOSURE_AUTO) in (EXPOSURE_MANUAL, EXPOSURE_SHUTTER_PRIORITY):
             self._next_try = t + LOOK_ASLEEP_S
             return
         exposure = self._node.get(Control.EXPOSURE_ABSOLUTE)
         self._gain_now = self._gain_found = self._node.get(Control.GAIN) if self._gain.most else 0
         self._reference, self._shortest = brightness, 1
-        self._node.set(Control.EXPOSURE_AUTO, EXPOSURE_MANUAL)
+        self._controls.set(Control.EXPOSURE_AUTO, EXPOSURE_MANUAL)
         if exposure < self._notch:  # either daylight, or a stale figure: few cameras report what automatic chose
-            self._node.set(Control.EXPOSURE_ABSOLUTE, exposure)
+            self._controls.set(Control.EXPOSURE_ABSOLUTE, exposure)
             self._notches = 0
         else:
             self._expose(min(round(exposure / self._notch), self._longest))
@@ -113,23 +98,16 @@ class Exposure:
 
     def _expose(self, notches: int) -> None:
         self._notches = notches
-        self._node.set(Control.EXPOSURE_ABSOLUTE, self._time.clamp(notches * self._notch))
+        self._controls.set(Control.EXPOSURE_ABSOLUTE, self._time.clamp(notches * self._notch))
 
     def _amplify(self, change: float) -> None:
         self._gain_now = self._gain.clamp(self._gain_now + (max(change, 1) if change > 0 else min(change, -1)))
-        self._node.set(Control.GAIN, self._gain_now)
+        self._controls.set(Control.GAIN, self._gain_now)
 
     def _give_up(self, t: float) -> None:
         self._next_try = t + RETRY_S
-        with suppress(OSError):
-            self._hand_back()
+        self._hand_back()
 
     def _hand_back(self) -> None:
-        if self._reference is None or self._mode is None:
-            return
         self._reference = None
-        try:
-            if self._gain_now != self._gain_found:
-                self._node.set(Control.GAIN, self._gain_found)
-        finally:
-            self._node.set(Control.EXPOSURE_AUTO, self._mode.default)
+        self._controls.put_back(Control.GAIN, Control.EXPOSURE_ABSOLUTE, Control.EXPOSURE_AUTO)

@@ -9,6 +9,7 @@ from pipelines.core.sighting import Sighting
 OPEN_TIMEOUT_S = 5  # from asking until the first picture
 START_TIMEOUT_S = 20  # the same over the network, where a stream may start on demand and then wait for a key frame
 READ_TIMEOUT_S = 3  # between pictures
+ENOUGH_FPS = 24  # more adds little to a gesture, so from here other things decide a camera's mode
 
 
 class CameraError(Exception):

@@ -47,6 +47,9 @@ class CameraSettings(BaseModel):
     short_exposure: bool = Field(
         True, description="Hold the frame rate, and shorten the exposure as the light allows, so that swipes blur less."
     )
+    mains_hz: Literal[50, 60] | None = Field(
+        None, description="Of the lamps' flicker, which a short exposure must match. Left out, the time zone tells."
+    )
 
     @field_validator("source")
     @classmethod

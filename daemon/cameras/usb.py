@@ -4,21 +4,23 @@ import math
 import os
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import cast
 
 import cv2
 
 from daemon.cameras import devices, picamera
+from daemon.cameras.controls import BorrowedControls
 from daemon.cameras.exposure import Exposure
-from daemon.cameras.feed import READ_TIMEOUT_S, CameraError, Feed
+from daemon.cameras.feed import ENOUGH_FPS, READ_TIMEOUT_S, CameraError, Feed
+from daemon.cameras.mains import mains_hz
 from daemon.cameras.settings import CameraSettings
-from daemon.cameras.v4l2 import Mode, Node
+from daemon.cameras.v4l2 import Control, Node, VideoMode
 from pipelines.core.frame import BadFrameError, Frame
 from pipelines.core.sighting import Picture
 
 JPEG_FORMATS = ("MJPG", "JPEG")
 RAW_FORMATS = ("YUYV", "UYVY", "NV12", "NV21", "YU12", "YV12", "BGR3", "RGB3", "GREY")  # which OpenCV converts
-ENOUGH_FPS = 24  # more adds little to a gesture, so size decides from here
 
 
 @dataclass(frozen=True)
@@ -30,15 +32,15 @@ class FoundCamera:
 def list_cameras() -> list[FoundCamera]:
     """Every camera attached to this machine. Starts none."""
     cameras = devices.scan()
-    found = [FoundCamera(str(devices.stable_path(camera, cameras)), camera.identity.card) for camera in cameras]
+    found = [FoundCamera(devices.stable_source(camera, cameras), camera.identity.card) for camera in cameras]
     return found + [FoundCamera(source, name) for source, name in picamera.attached().items()]
 
 
-def choose_mode(modes: list[Mode], wanted: CameraSettings) -> Mode | None:
+def choose_mode(modes: list[VideoMode], wanted: CameraSettings) -> VideoMode | None:
     """Frame rate first, then the nearest size, then JPEG, which need not be decoded until someone looks."""
     formats = JPEG_FORMATS + RAW_FORMATS
 
-    def cost(mode: Mode) -> tuple[float, float, int]:
+    def cost(mode: VideoMode) -> tuple[float, float, int]:
         misfit = abs(math.log(mode.width / wanted.width)) + abs(math.log(mode.height / wanted.height))
         return -min(round(mode.fps), wanted.fps, ENOUGH_FPS), misfit, formats.index(mode.fourcc)
 
@@ -48,13 +50,14 @@ def choose_mode(modes: list[Mode], wanted: CameraSettings) -> Mode | None:
 
 
 class UsbFeed(Feed):
-    def __init__(self, settings: CameraSettings) -> None:
+    def __init__(self, settings: CameraSettings, folder: Path) -> None:
         self.name = settings.source
-        self._settings = settings
+        self._settings, self._folder = settings, folder
         self._mount = settings.mount
-        self._finder = devices.Finder(settings.source)
+        self._finder = devices.CameraFinder(settings.source)
         self._capture = cv2.VideoCapture()
         self._node: Node | None = None
+        self._controls: BorrowedControls | None = None
         self._exposure: Exposure | None = None
         self._jpeg = False
         os.environ["OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT"] = str(READ_TIMEOUT_S)
@@ -68,7 +71,7 @@ class UsbFeed(Feed):
                 self.close()
         return self._open(last)
 
-    def _open(self, device: devices.Device) -> None:
+    def _open(self, device: devices.UsbCamera) -> None:
         wanted, card = self._settings, device.identity.card
         self._node = Node(device.path)
         mode = choose_mode(self._node.modes(wanted.width, wanted.height), wanted)
@@ -86,7 +89,9 @@ class UsbFeed(Feed):
         if not (self._capture.grab() or self._capture.grab()):  # some take longer over their first picture
             raise CameraError(f"{card} gives no picture; another program may be using it, or it lacks power")
         self._finder.remember(device)
-        self._exposure = Exposure(self._node, fps) if wanted.short_exposure else None
+        self._controls = BorrowedControls(self._node, device.identity, self._folder)
+        if wanted.short_exposure:
+            self._exposure = Exposure(self._controls, fps, wanted.mains_hz or mains_hz(self._node))
         self.name = f"{card} ({mode.fourcc} {mode.width}x{mode.height})"
 
     def read(self, awake: bool) -> Frame:
@@ -105,9 +110,9 @@ class UsbFeed(Feed):
         return frame
 
     def close(self) -> None:
-        if self._exposure:
-            self._exposure.restore()
+        if self._controls:
+            self._controls.put_back(*Control)
         if self._node:
             self._node.close()
-        self._exposure = self._node = None
+        self._exposure = self._controls = self._node = None
         self._capture.release()

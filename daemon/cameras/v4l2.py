@@ -1,6 +1,7 @@
 """What a Video4Linux node is, offers and can be set to. OpenCV streams from it, but can list none of this.
 
-Numbers and layouts are those of the kernel's user-space API, and the same on x86-64 and arm64.
+Numbers and layouts are those of the kernel's user-space API, and the same on x86-64 and arm64. The packages that
+wrap it are under the GPL, or have no wheel for a Pi.
 """
 
 import os
@@ -23,6 +24,8 @@ class Control(IntEnum):
 
 
 EXPOSURE_MANUAL = 1
+EXPOSURE_SHUTTER_PRIORITY = 2  # the time is set by hand, as in manual mode
+POWER_LINE_FREQUENCY_50HZ = 1
 POWER_LINE_FREQUENCY_60HZ = 2
 BUF_TYPE_VIDEO_CAPTURE = 1
 CAP_VIDEO_CAPTURE = 0x1
@@ -64,7 +67,7 @@ class Identity:
 
 
 @dataclass(frozen=True)
-class Mode:
+class VideoMode:
     fourcc: str
     width: int
     height: int
@@ -98,7 +101,7 @@ class Node:
             return None
         return None if driver in _PIPELINE_DRIVERS else Identity(card, bus)
 
-    def modes(self, width: int, height: int) -> list[Mode]:
+    def modes(self, width: int, height: int) -> list[VideoMode]:
         """Every format and size. Where sizes are a range, the one nearest to `width` x `height`."""
         modes = []
         for *_, code in self._list(ENUM_FMT, BUF_TYPE_VIDEO_CAPTURE):
@@ -109,7 +112,7 @@ class Node:
                 # The first fraction is the interval itself, or a range's shortest.
                 rates = [row[6] / row[5] for row in self._list(ENUM_FRAMEINTERVALS, code, *size) if row[5]]
                 modes.append(
-                    Mode(code.to_bytes(4, "little").decode("latin-1"), size[0], size[1], max(rates, default=30))
+                    VideoMode(code.to_bytes(4, "little").decode("latin-1"), size[0], size[1], max(rates, default=30))
                 )
         return modes
 

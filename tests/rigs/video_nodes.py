@@ -67,6 +67,10 @@ class VideoNode:
         else:
             assert code == v4l2.S_CTRL.code
             assert self.controls[index][0] <= second <= self.controls[index][1]
+            if index == Control.EXPOSURE_AUTO and second not in (1, 3):  # all that most webcams offer
+                raise OSError(errno.EINVAL, "Invalid argument")
+            if index == Control.EXPOSURE_ABSOLUTE and self.value(Control.EXPOSURE_AUTO) != v4l2.EXPOSURE_MANUAL:
+                raise OSError(errno.EACCES, "Permission denied")
             self.controls[index][3] = second
 
 

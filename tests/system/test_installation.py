@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import runpy
 import shutil
 import socket
@@ -88,6 +89,29 @@ def test_the_add_on_is_laid_out_with_everything_that_its_dockerfile_copies(tmp_p
     assert "addon/start.py" in sources
     assert [source for source in sources if not (folder / source).exists()] == []
     assert yaml.safe_load((folder / "config.yaml").read_text())["version"] == PROJECT["version"]
+
+
+def test_the_add_on_counts_as_started_once_it_answers_at_all(monkeypatch):
+    class NoCameraYet(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(503)
+
+    (check,) = re.findall(r"^HEALTHCHECK .*CMD (.*)", (ROOT / "addon" / "Dockerfile.tail").read_text(), re.MULTILINE)
+    health = [sys.executable, ROOT / "docker" / "health"]
+    with HTTPServer((LOOPBACK, 0), NoCameraYet) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("HANDCUE_HTTP__PORT", str(server.server_port))
+        answering = [run(*health, *options).returncode for options in (json.loads(check)[1:], [])]
+        server.shutdown()
+    assert [*answering, run(*health, *json.loads(check)[1:]).returncode] == [0, 1, 1]
+    assert yaml.safe_load((ROOT / "addon" / "config.yaml").read_text())["map"] == ["app_config:rw"]
+
+
+def test_the_container_sees_neither_the_hosts_shared_memory_nor_its_terminals():
+    service = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["handcue"]
+    (target,) = [volume.split(":")[1] for volume in service["volumes"] if volume.startswith("/dev")]
+    assert target != "/dev"
+    assert {f"{target}/{name}" for name in ("shm", "pts", "mqueue")} <= set(service["tmpfs"])
 
 
 def test_the_add_on_takes_its_broker_from_the_supervisor(tmp_path, monkeypatch):

@@ -1,10 +1,12 @@
 import shutil
 import subprocess
 from contextlib import closing
+from copy import deepcopy
 
 import pytest
 
 from daemon.cameras import devices, v4l2
+from daemon.cameras.controls import NOTE, BorrowedControls
 from daemon.cameras.exposure import Exposure
 from daemon.cameras.usb import list_cameras
 from daemon.cameras.v4l2 import Control, Node
@@ -56,7 +58,8 @@ def test_a_node_that_is_no_camera_is_named_with_the_one_to_try(watch, pi):
 def test_a_device_of_another_kind_is_not_even_opened(watch, pi, monkeypatch):
     opened = []
     monkeypatch.setattr(devices, "Node", lambda path: opened.append(path.name) or Node(path))
-    problem(watch("/dev/null"), "/dev/null is not a camera")
+    (pi.dev / "null").symlink_to("/dev/null")
+    problem(watch("/dev/null"), "null is not a camera")
     assert "null" not in opened
 
 
@@ -82,7 +85,13 @@ def test_cameras_are_listed_by_stable_id_and_twins_by_socket(pi):
     pi.plug_in(2, VideoNode(bus="usb-1.1"), ["by-id/webcam", "by-path/socket1"])
     pi.plug_in(4, VideoNode(bus="usb-1.2"), ["by-id/webcam", "by-path/socket2"])
     listed = [(found.source.rpartition("v4l/")[2], found.name) for found in list_cameras()]
+    assert next(iter(list_cameras())).source == "/dev/v4l/by-id/doorbell"
     assert listed == [("by-id/doorbell", "Doorbell"), ("by-path/socket1", "Webcam"), ("by-path/socket2", "Webcam")]
+
+
+def test_a_listed_camera_opens_wherever_the_devices_are_mounted(watch, pi):
+    pi.plug_in(0, VideoNode(), ["by-id/webcam"])
+    assert next_picture(watch("/dev/v4l/by-id/webcam"))
 
 
 def test_without_jpeg_the_frame_rate_counts_for_more_than_the_size(watch, pi):
@@ -90,15 +99,39 @@ def test_without_jpeg_the_frame_rate_counts_for_more_than_the_size(watch, pi):
     assert next_picture(watch()).picture().shape == (480, 640, 3)
 
 
-def test_the_camera_is_left_as_it_was_found(watch, pi):
+@pytest.mark.parametrize("default_mode", [3, 0], ids=["honest", "reports a mode that it lacks"])
+def test_the_camera_is_left_as_it_was_found(watch, pi, tmp_path, default_mode):
     webcam = pi.plug_in(0, VideoNode())
-    camera = watch(width=640, height=480)
+    webcam.controls[Control.EXPOSURE_AUTO][2] = default_mode
+    found = deepcopy(webcam.controls)
+    camera = watch(width=640, height=480, mains_hz=50)
     wait_for(lambda: webcam.value(Control.EXPOSURE_AUTO_PRIORITY) == 0, "a constant frame rate")
     camera.set_awake(True)
     wait_for(lambda: webcam.value(Control.EXPOSURE_ABSOLUTE) == 100, "a 10 ms exposure")
     camera.stop()
     wait_for(lambda: not webcam.streaming)
-    assert (webcam.value(Control.EXPOSURE_AUTO), webcam.value(Control.EXPOSURE_AUTO_PRIORITY)) == (3, 1)
+    assert webcam.controls == found
+    assert not (tmp_path / NOTE).exists()
+
+
+@pytest.mark.parametrize(
+    ("default", "value", "zone", "setting", "exposure"),
+    [
+        (2, 2, "Europe/Berlin", None, 100),
+        (2, 2, "America/Argentina/Salta", None, 100),
+        (1, 1, "America/Chicago", None, 83),
+        (1, 2, "UTC", None, 83),
+        (2, 2, "Asia/Tokyo", 60, 83),
+    ],
+)
+def test_the_exposure_fits_the_homes_mains_not_the_factorys(
+    watch, pi, monkeypatch, default, value, zone, setting, exposure
+):
+    monkeypatch.setenv("TZ", zone)
+    webcam = pi.plug_in(0, VideoNode())
+    webcam.controls[Control.POWER_LINE_FREQUENCY] = [0, 2, default, value]
+    watch(width=640, height=480, mains_hz=setting).set_awake(True)
+    wait_for(lambda: webcam.value(Control.EXPOSURE_ABSOLUTE) == exposure)
 
 
 def live_through(pi, webcam, needed, phases):
@@ -113,7 +146,7 @@ def live_through(pi, webcam, needed, phases):
 
     pi.plug_in(0, webcam)
     with closing(Node(pi.dev / "video0")) as node:
-        exposure, t = Exposure(node, 30), 1000.0
+        exposure, t = Exposure(BorrowedControls(node, node.identity(), pi.dev.parent), 30, 50), 1000.0
         for seconds, awake in phases:
             for _ in range(round(seconds * 30)):
                 exposure.observe(t := t + 1 / 30, awake, brightness)
@@ -139,10 +172,25 @@ def test_in_near_darkness_the_camera_may_slow_down(pi):
     assert held < 35 < slowed == later
 
 
-def test_manual_exposure_left_by_a_killed_daemon_is_undone(pi):
+@pytest.mark.parametrize("short_exposure", [True, False])
+def test_what_a_killed_daemon_changed_is_put_back(watch, pi, short_exposure):
+    webcam = VideoNode()
+    webcam.controls[Control.GAIN][3] = 20
+    found = deepcopy(webcam.controls)
+    assert [exposure for exposure, _ in live_through(pi, webcam, 300, [(1, False), (2, True)])] == ["automatic", 100]
+    camera = watch(width=640, height=480, short_exposure=short_exposure)
+    next_picture(camera)
+    assert webcam.value(Control.EXPOSURE_AUTO) == 3
+    camera.stop()
+    wait_for(lambda: not webcam.streaming)
+    assert webcam.controls == found
+
+
+def test_an_exposure_set_by_hand_is_left_alone(pi):
     webcam = VideoNode()
     webcam.controls[Control.EXPOSURE_AUTO][3] = v4l2.EXPOSURE_MANUAL
-    assert list(live_through(pi, webcam, 300, [(1, False)])) == [("automatic", 120)]
+    phases = [(1, False), (2, True), (1, False)]
+    assert [exposure for exposure, _ in live_through(pi, webcam, 300, phases)] == [250] * 3
 
 
 def test_a_camera_without_controls_just_works(watch, pi):
