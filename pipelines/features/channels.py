@@ -4,7 +4,7 @@ import numpy as np
 
 from pipelines.core.sighting import Floats
 from pipelines.features import bezier, orientation, shape
-from pipelines.features.series import FeatureSeries, Times, resample
+from pipelines.features.series import FeatureSeries, Times, resample, seconds_from
 
 RECENT = -np.cumsum(np.r_[0, np.linspace(0.055, 0.125, 23)])[::-1]  # seconds before now; finer toward the present
 CLIP_STEPS = 32
@@ -87,7 +87,7 @@ def filled(trail: FeatureSeries) -> tuple[Floats, float]:
         values[:, _PLACE] = travel.cumsum(0)
         return values, max(float(trail.flow[:, 2].max()) / PALMS_PER_RADIUS, 1.0)
     known, when = trail.values[seen], trail.t[seen]
-    travel[np.abs(trail.t[:, None] - when).min(1) > SMEAR] = 0
+    travel[seconds_from(trail.t, when) > SMEAR] = 0
     drift = travel.cumsum(0)
     known[:, _PLACE] -= drift[seen]
     values = resample(trail.t, when, known)

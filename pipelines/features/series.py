@@ -12,6 +12,8 @@ from pipelines.features import shape
 Times = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+_BATCH = 500  # looks measured at once; each takes about 30 kB meanwhile
+
 
 @dataclass(frozen=True, slots=True)
 class FeatureSeries:
@@ -62,9 +64,17 @@ class LandmarkSeries:
 
     def measured(self) -> FeatureSeries:
         values = np.zeros((len(self.t), shape.WIDTH), np.float32)
-        if self.seen.any():
-            values[self.seen] = shape.measure(self.points[self.seen])
+        seen = np.flatnonzero(self.seen)
+        for start in range(0, len(seen), _BATCH):
+            looks = seen[start : start + _BATCH]
+            values[looks] = shape.measure(self.points[looks])
         return FeatureSeries(self.t, self.seen, values, self.flow)
+
+
+def seconds_from(times: Times, t: Times) -> Times:
+    """From each of `times` to the nearest of `t`, which is in order."""
+    after = np.searchsorted(t, times).clip(max=len(t) - 1)
+    return np.minimum(np.abs(times - t[after]), np.abs(times - t[(after - 1).clip(min=0)]))
 
 
 def resample(times: Times, t: Times, rows: Floats) -> Floats:

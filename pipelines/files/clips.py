@@ -1,10 +1,12 @@
 """Examples with their hands tracked: what any method is trained on and asked about."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 import cv2
 
@@ -17,7 +19,7 @@ from pipelines.core.vocabulary import NONE
 from pipelines.features.raised import raised_hands
 from pipelines.files.datasets import Example, read_boxes
 from pipelines.files.datasets.example import is_photo
-from pipelines.files.inputs import open_input, track_clip
+from pipelines.files.inputs import footage_seconds, open_input, track_clip
 from pipelines.files.models import DEFAULT, Model, model_class, require_extra
 from pipelines.files.photos import read_photo
 from pipelines.files.recording import is_recording
@@ -25,6 +27,7 @@ from pipelines.tracking.clip import clip_sized
 from pipelines.tracking.settings import TrackingSettings
 
 FRAMES_JUDGED = 5  # of a video, by a method that judges pictures
+MAX_SECONDS, MAX_FRAMES = 7200.0, 250_000  # of one clip, all of which is held in memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +51,23 @@ def track_examples(
             raise InputError(f"{path} is a recording, which holds no pictures. Only {DEFAULT} can judge it")
         again = _split(parts, mount)
         for example, items in _split(parts, mount):
-            sightings = track_clip(items, settings=settings)
+            _check_length(0.0 if example.span else footage_seconds(path, example.fps), path)
+            sightings = track_clip(_within_limits(items, path), settings=settings)
             yield TrackedClip(example, sightings, _photos(example, sightings, again, mount) if pictures else ())
+
+
+def _check_length(seconds: float, path: Path, frames: int = 0) -> None:
+    if seconds > MAX_SECONDS or frames > MAX_FRAMES:
+        limit = f"{MAX_SECONDS / 3600:g} hours or {MAX_FRAMES:,} frames"
+        raise InputError(f"{path} is over the limit of {limit} for one clip; `handcue replay` takes longer ones")
+
+
+def _within_limits(items: Iterator[Frame | Sighting], path: Path) -> Iterator[Frame | Sighting]:
+    start = math.inf
+    for count, item in enumerate(items, 1):
+        start = min(start, item.t)
+        _check_length(item.t - start, path, count)
+        yield item
 
 
 def _split(parts: Sequence[Example], mount: Mount) -> Iterator[tuple[Example, Iterator[Frame | Sighting]]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pipelines.core.sighting import Floats
 from pipelines.features import channels, shape
-from pipelines.features.series import FeatureSeries, Flags, Times, resample
+from pipelines.features.series import FeatureSeries, Flags, Times, resample, seconds_from
 
 RATE = 15  # steps a second
 LAG = 0.2  # seconds over which movement is measured, which averages out the landmarks' jitter
@@ -80,7 +80,7 @@ def steps_at(times: Times, trail: FeatureSeries) -> Steps:
     count = len(times)
     moved = places[:count] - places[count:]
     movement = moved * (_MOVEMENT_WEIGHT / (np.sqrt((moved * moved).sum(1, keepdims=True)) + BRISK * LAG))
-    seen = np.abs(times[:, None] - trail.t[trail.seen]).min(1) <= SIGHTED
+    seen = seconds_from(times, trail.t[trail.seen]) <= SIGHTED
     return Steps(times, seen, np.hstack([shape_of(both[:count]), movement]), places[:count])
 
 
