@@ -1,11 +1,12 @@
-// The frame round every view: navigation, the on/off switch and problems.
+// The frame round every view: navigation, the on/off switch and the login.
 
 import { put } from "./core/api.js";
 import { stayConnected } from "./core/connection.js";
 import { attempt, checkbox, note, notices } from "./core/controls.js";
+import { closeDialogs, mayLeave } from "./core/dialogs.js";
 import { fill, h, icon, whileShown } from "./core/dom.js";
-import { follow, load, state, watch } from "./core/state.js";
-import { capital, plain, sentence } from "./core/words.js";
+import { edit, follow, state, watch } from "./core/state.js";
+import { capital, sentence } from "./core/words.js";
 import { appliancesView } from "./views/appliances.js";
 import { gesturesView } from "./views/gestures.js";
 import { liveView } from "./views/live.js";
@@ -15,15 +16,8 @@ import { setupView } from "./views/setup.js";
 
 const TABS = { live: liveView, appliances: appliancesView, gestures: gesturesView, settings: settingsView };
 const VIEWS = new Map([...Object.entries(TABS), ["setup", setupView]]);
-// A view says these in its own words, so the frame leaves them out.
-const TOLD_BY_VIEW = {
-  live: /^(Camera|Light):/,
-  settings: /^(Camera|Light|Broker):/,
-  setup: /^(Camera|Light|Broker):/,
-};
-
 const brand = h("a.brand", { href: "#live" }, h("img", { src: "static/icon.svg", alt: "" }), "handcue");
-const [header, main] = [h("header.top", brand), h("main", { tabIndex: -1 })];
+const [header, main, pageNotices] = [h("header.top", brand), h("main", { tabIndex: -1 }), notices()];
 const trouble = follow(
   () => [state.trouble],
   (text) => text && note("bad", sentence(text), " Trying again…"),
@@ -39,39 +33,36 @@ function powerSwitch() {
     control.checked = state.status.enabled;
     word.textContent = control.checked ? "On" : "Off";
   };
-  control.onchange = () =>
-    attempt(control, () => put("enabled", { enabled: control.checked }).finally(() => load("status"))).then(show);
+  control.onchange = () => attempt(control, () => edit(put("enabled", { enabled: control.checked }))).then(show);
   return whileShown((signal) => watch(signal, () => [state.status.enabled], show), h("label.power", word, control));
 }
 
-const problems = (view) =>
-  follow(
-    () => state.status.problems.filter((problem) => !TOLD_BY_VIEW[view]?.test(problem)),
-    (...texts) =>
-      texts.map((text) =>
-        note(
-          "warn",
-          text.startsWith("Config:") ? sentence(text) : plain(text),
-          text.startsWith("Broker:") && [" ", h("a", { href: "#setup/3" }, "Check the broker")],
-        ),
-      ),
-  );
+function clearScreen() {
+  closeDialogs();
+  fill(pageNotices);
+}
 
-const closeDialogs = () => document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+let shownAt; // the address of the view that is shown
 
 function showView() {
   const [wanted, argument] = location.hash.slice(1).split("/");
   const name = VIEWS.has(wanted) ? wanted : state.devices.length ? "live" : "setup";
   for (const tab of tabs) tab.ariaCurrent = tab.hash === `#${name}` ? "page" : null;
   document.title = `${capital(name)} · ${state.status.name} · handcue`;
-  closeDialogs();
-  fill(main, problems(name), VIEWS.get(name)(argument));
+  clearScreen();
+  fill(main, VIEWS.get(name)(argument));
   scrollTo(0, 0);
+  shownAt = location.href;
 }
 
-function navigate() {
-  showView();
-  main.focus({ preventScroll: true });
+/** Links, the browser's Back and a typed address all come here. */
+async function navigate() {
+  if (await mayLeave(document)) {
+    showView();
+    main.focus({ preventScroll: true });
+  } else if (location.href !== shownAt) {
+    history.pushState(null, "", shownAt);
+  }
 }
 
 function begin() {
@@ -85,10 +76,10 @@ function begin() {
   showView();
 }
 
-document.body.append(header, h(".trouble", { role: "alert" }, trouble), main, notices());
+document.body.append(header, h(".trouble", { role: "alert" }, trouble), main, pageNotices);
 await stayConnected(begin);
 removeEventListener("hashchange", navigate);
-closeDialogs();
+clearScreen();
 trouble.remove();
 fill(header, brand);
 fill(main, loginView());

@@ -1,10 +1,12 @@
 // The daemon's REST API. Addresses are relative, so that the page also works under a proxy's path.
 
+export const STALE = 412; // the status for an edit of something that has changed since it was read
+
 export class Refusal extends Error {
-  /** `status` is 0 when there was no answer. */
-  constructor(status, message) {
+  /** `status` is 0 when there was no answer. `problems` are `{path, message}`, for a refused config. */
+  constructor(status, message, problems = []) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, problems });
   }
 }
 
@@ -17,20 +19,36 @@ export async function request(address, options) {
   });
   if (response.ok) return response;
   const answer = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, answer.detail ?? `handcue answered with error ${response.status}`);
+  throw new Refusal(
+    response.status,
+    answer.detail ?? `handcue answered with error ${response.status}`,
+    answer.problems,
+  );
 }
 
-const sender = (method) => async (address, content) => {
+/** The options for an edit that the daemon refuses unless the thing still has this version. */
+export const ifMatch = (version) => ({ headers: { "If-Match": version } });
+
+/** The options for adding something, which must not replace one of the same name. */
+export const IF_NEW = { headers: { "If-None-Match": "*" } };
+
+/** Gives the answer as `{value, version}`. */
+export async function exchange(method, address, content, { signal, headers } = {}) {
   const isJson = content !== undefined && !(content instanceof Blob);
   const response = await request(address, {
     method,
-    headers: { "Content-Type": isJson ? "application/json" : "application/octet-stream" },
+    signal,
+    headers: { "Content-Type": isJson ? "application/json" : "application/octet-stream", ...headers },
     body: isJson ? JSON.stringify(content) : content,
   });
-  return response.status === 204 ? null : response.json();
-};
+  return { value: response.status === 204 ? null : await response.json(), version: response.headers.get("ETag") };
+}
 
-export const [get, post, put, patch, remove] = ["GET", "POST", "PUT", "PATCH", "DELETE"].map(sender);
+export const [get, post, put, patch, remove] = ["GET", "POST", "PUT", "PATCH", "DELETE"].map(
+  (method) =>
+    async (...rest) =>
+      (await exchange(method, ...rest)).value,
+);
 
 /** The live events. Unlike EventSource, this tells why a stream was refused. */
 export async function* events(signal) {

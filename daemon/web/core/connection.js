@@ -2,14 +2,14 @@
 
 import { Refusal, events, get } from "./api.js";
 import { pause } from "./dom.js";
-import { load, remember, set, state } from "./state.js";
+import { load, remember, state, update } from "./state.js";
 
 const SILENCE_MS = 6000; // the daemon speaks every second
 const RETRY_MS = 1500;
 
 async function receive(entry) {
-  if (entry.event === "skeleton") return set("skeleton", entry);
-  if (entry.event === "status") return set("status", entry);
+  if (entry.event === "skeleton") return update({ skeleton: entry });
+  if (entry.event === "status") return update({ status: entry });
   if (entry.event === "config") return load();
   remember(entry);
   if (entry.event === "command" && state.demo) await load("demo");
@@ -27,8 +27,7 @@ async function listen(onReady) {
       if (first) {
         // Only once the stream is open, so that nothing falls between the two. A restart numbers its events anew.
         const [history] = await Promise.all([get("history"), load()]);
-        set("history", history);
-        set("trouble", null);
+        update({ history, trouble: null });
         onReady();
         first = false;
       }
@@ -52,7 +51,7 @@ export async function stayConnected(onReady) {
     } catch (error) {
       if (error.status === 401) return;
       if (document.hidden) continue;
-      set("trouble", error instanceof Refusal ? error.message : "The connection to handcue broke.");
+      update({ trouble: error instanceof Refusal ? error.message : "The connection to handcue broke." });
     }
     await pause(RETRY_MS);
   }

@@ -1,9 +1,11 @@
-// Buttons, fields, forms, dialogs and notices.
+// Buttons, fields and notices.
 
-import { fill, h, icon, rememberFocus } from "./dom.js";
-import { plain, sentence } from "./words.js";
+import { fill, h } from "./dom.js";
+import { refusalText } from "./refusals.js";
+import { sentence } from "./words.js";
 
-const NOTICE_MS = { good: 4000, quiet: 4000, bad: 10000 };
+const NOTICE_MS = { good: 4000, quiet: 4000, warn: 10000, bad: 10000 };
+const OFFER_MS = 20000; // for a notice with a button
 
 let fields = 0;
 
@@ -12,24 +14,33 @@ export const tag = (text, tone = "quiet") => h(`span.tag.${tone}`, text);
 export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
 export const row = (...content) => h(".row", content);
 
-export function notify(text, tone = "good") {
+/** `offer` is a button to show in it. */
+export function notify(text, tone = "good", offer = null) {
   // An open dialog hides all else, from screen readers too.
-  const place = [...document.querySelectorAll(".notices")].at(-1);
-  const notice = note(tone, sentence(text));
+  const place = [...document.querySelectorAll("body > .notices, dialog[open] > .notices")].at(-1);
+  const notice = note(tone, h("span", sentence(text)), offer);
   fill(place, notice);
-  setTimeout(() => notice.remove(), NOTICE_MS[tone]);
+  setTimeout(() => notice.remove(), offer ? OFFER_MS : NOTICE_MS[tone]);
 }
 
 export const notices = () => h(".notices", { role: "status" });
 
-/** Runs a control's action once at a time, and reports its failure. Disabling the control would lose the focus. */
-export async function attempt(control, act, report = (message) => notify(message, "bad")) {
-  if (control.ariaBusy === "true") return;
+/**
+ * Runs a control's action once at a time, reports its failure, and gives whether it worked.
+ * Disabling the control would lose the focus.
+ */
+export async function attempt(control, act, report = (error) => notify(refusalText(error), "bad")) {
+  if (control.ariaBusy === "true") return false;
   control.ariaBusy = "true";
   try {
     await act();
+    return true;
   } catch (error) {
-    report(error.message);
+    // A fault of the page itself belongs in the console, and its text would mean nothing to the user.
+    const isFault = error instanceof TypeError || error instanceof ReferenceError;
+    if (isFault) reportError(error);
+    report(isFault ? new Error("that did not work. Reload the page and try again") : error);
+    return false;
   } finally {
     control.ariaBusy = null;
   }
@@ -59,6 +70,10 @@ export const download = (label, href) => h("a.button", { href, download: "" }, l
 export const input = (value, properties = {}) =>
   h("input", { autocomplete: "off", autocapitalize: "off", spellcheck: false, ...properties, value: value ?? "" });
 
+/** Not of type "number", which in most languages' browsers drops a decimal comma or refuses it. */
+export const numberInput = (properties = {}) =>
+  input("", { inputMode: "decimal", required: true, "data-number": "", ...properties });
+
 export const checkbox = (checked, properties = {}) => h("input", { type: "checkbox", checked, ...properties });
 
 /** `choices` are `[value, label]`, or `[heading, choices]` for a group. */
@@ -83,46 +98,3 @@ export function field(label, control, hint) {
     hint && h("small", { id: `${control.id}-hint` }, hint),
   );
 }
-
-/** A refusal is shown in the form, and what was typed stays. */
-export function form(content, label, submit, ...otherButtons) {
-  const problem = h("p.note.bad", { role: "alert" });
-  const save = h("button.primary", { "data-key": label }, label);
-  const onsubmit = (event) => {
-    event.preventDefault();
-    problem.textContent = "";
-    attempt(save, submit, (message) => (problem.textContent = plain(message)));
-  };
-  return h("form", { onsubmit }, content, problem, row(save, otherButtons));
-}
-
-/** Opens a dialog holding `content(close)`. The promise gives what was passed to `close`, once it is gone. */
-export function dialog(title, content, look = "") {
-  const refocus = rememberFocus();
-  const element = h(`dialog.${look}`, { ariaLabel: title });
-  let answer;
-  const close = (value) => {
-    answer = value;
-    element.close();
-  };
-  const dismiss = button(icon("close"), () => close(), { look: "bare", about: "Close" });
-  element.append(h("h2", title), h(".stack", content(close)), dismiss, notices());
-  document.body.append(element);
-  element.showModal();
-  return new Promise((resolve) => {
-    element.onclose = () => {
-      element.remove();
-      refocus();
-      resolve(answer);
-    };
-  });
-}
-
-export const confirmed = (question, consequence, label) =>
-  dialog(question, (close) => [
-    h("p", consequence),
-    row(
-      button("Cancel", () => close(false)),
-      button(label, () => close(true), { look: "danger" }),
-    ),
-  ]);

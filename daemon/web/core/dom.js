@@ -12,7 +12,7 @@ const ICONS = {
 };
 
 /** Drops null and false, so that `condition && child` can stand among children. */
-export const present = (children) => [children].flat(Infinity).filter((child) => child || child === 0);
+const present = (children) => [children].flat(Infinity).filter((child) => child || child === 0);
 
 /** `h("p.note.bad", {title}, "text")`. A key is set as a property if the element has one, else as an attribute. */
 export function h(selector, ...rest) {

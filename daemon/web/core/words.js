@@ -49,16 +49,27 @@ const FIELDS = new Map(
     "mqtt.password": "the password",
     "mqtt.tls": "the TLS setting",
     "camera.source": "the camera setting",
+    "wake.gesture": "the waking pose",
+    confirm_with: "a confirming gesture",
+    entity_id: "an entity",
   }),
 );
 
-/** One of the daemon's explanations, with gestures and config keys named as the page names them. */
-export const plain = (detail) =>
-  sentence(
-    detail.replace(/\b[a-z]+([_.][a-z]+)+\b(?!:)/g, (word) =>
-      isBuiltIn(named(state.gestures ?? [], word)) ? gestureTitle(word).toLowerCase() : (FIELDS.get(word) ?? word),
-    ),
-  );
+function titleOf(word) {
+  const [gestures, devices] = [state.gestures ?? [], state.devices ?? []];
+  if (isBuiltIn(named(gestures, word))) return gestureTitle(word).toLowerCase();
+  if (named(gestures, word) || named(devices, word)) return word;
+  const command = devices.map(({ commands }) => named(commands, word)).find(Boolean);
+  return FIELDS.get(word) ?? command?.description.toLowerCase() ?? word;
+}
+
+/** One of the daemon's explanations, with gestures, commands and config keys named as the page names them. */
+export function plain(detail, subject) {
+  const text = detail
+    .replace(/^conflict: (\S+)/, (_, word) => (named(state.gestures, word) ? `“${gestureTitle(word)}”` : word))
+    .replace(/(?<![\w./-])[a-z]+([_.][a-z]+)+\b(?![:/-]|\.\w)/g, titleOf);
+  return sentence(subject ? `${subject}: ${text}` : text);
+}
 
 const RESULTS = {
   pending: ["Sending", "quiet"],
@@ -82,6 +93,7 @@ const REASONS = {
   too_dark: "Too dark",
   too_far: "Too far",
   switched_off: "Switched off",
+  too_late: "Too late",
   not_mapped: "Not mapped",
   not_selected: "Nothing selected",
   not_confirmed: "Not confirmed",

@@ -1,7 +1,7 @@
 // Only in the demo: the simulated appliances, and asking the drawn hand for a gesture.
 
 import { path, post, put, remove } from "../core/api.js";
-import { attempt, button, card, checkbox, field } from "../core/controls.js";
+import { attempt, button, checkbox, field } from "../core/controls.js";
 import { h, whileShown } from "../core/dom.js";
 import { follow, load, named, state, watch } from "../core/state.js";
 import { actionTitle, capital, gestureTitle, isBuiltIn } from "../core/words.js";
@@ -54,8 +54,8 @@ function appliance({ name, type }) {
 
 export const simulatedAppliances = () => h(".appliances", state.demo.appliances.map(appliance));
 
-async function perform(...gestures) {
-  for (const gesture of gestures) await post(path`demo/perform/${gesture}`);
+async function perform(gesture) {
+  await post(path`demo/perform/${gesture}`);
   await load("demo");
 }
 
@@ -65,13 +65,14 @@ export const performButton = (gesture) =>
 function chip({ name }) {
   const uses = state.mappings.filter(({ gesture }) => gesture === name);
   const use = uses.find(({ when_selected }) => !when_selected) ?? uses[0];
+  const selector =
+    use?.when_selected && state.mappings.find(({ device, command }) => device === use.device && command === "select");
   const act = () => {
-    const ready = !use?.when_selected || uses.some(({ device }) => device === state.status.selected);
-    const selector = state.mappings.find(({ device, command }) => device === use?.device && command === "select");
     document.querySelector(".stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
-    return ready || !selector ? perform(name) : perform(selector.gesture, name);
+    return perform(name);
   };
-  const label = [still(name), h("span", h("b", gestureTitle(name)), use && h("small", " ", actionTitle(use)))];
+  const does = use && h("small", " ", actionTitle(use), selector && `, after “${gestureTitle(selector.gesture)}”`);
+  const label = [still(name), h("span", h("b", gestureTitle(name)), does)];
   return button(label, act, { look: "chip", key: `perform ${name}` });
 }
 
@@ -99,11 +100,11 @@ export function drawnHandControls() {
       ),
     ];
   };
-  return card(
-    null,
+  return h(
+    "section.card.asking",
     h(
       ".split",
-      h("h2", "Click a gesture, and the drawn hand makes it"),
+      h("h2", "Pick a gesture for the drawn hand"),
       whileShown(followAutoplay, field("Play by itself", autoplay)),
     ),
     follow(() => [state.gestures, state.mappings], chips),

@@ -1,11 +1,15 @@
-// Adding an appliance by hand, changing one, and trying its commands.
+// Adding an appliance by hand, and changing one.
 
-import { get, path, post, put, remove } from "../core/api.js";
-import { button, confirmed, dialog, field, form, input, row, select } from "../core/controls.js";
+import { IF_NEW, exchange, get, ifMatch, path, put } from "../core/api.js";
+import { button, field, input, row, select } from "../core/controls.js";
+import { confirmed, dialog } from "../core/dialogs.js";
 import { fill, h, icon } from "../core/dom.js";
-import { load, named, state } from "../core/state.js";
+import { form } from "../core/forms.js";
+import { goneNote, requireThere } from "../core/gone.js";
+import { edit, named, state } from "../core/state.js";
 import { count, typeTitle } from "../core/words.js";
-import { testCommand } from "./mapping-form.js";
+import { DOOR_ANSWERS, DOOR_QUESTION, doorHint } from "./door.js";
+import { offerUndo, removeUndoably } from "./earlier.js";
 
 const CONFIRMING = [
   ["", "Only if it is a door, gate or script"],
@@ -15,8 +19,11 @@ const CONFIRMING = [
 
 // Each of these returns the fields for a part of a device's settings, and `read()`, which gives that part as edited.
 
-function texts(saved, labels) {
-  const inputs = Object.keys(labels).map((key) => [key, input(saved?.[key], { required: true })]);
+function texts(saved, labels, way) {
+  const inputs = Object.keys(labels).map((key) => [
+    key,
+    input(saved?.[key], { required: true, name: way ? `${way}.${key}` : key }),
+  ]);
   return {
     fields: inputs.map(([key, control]) => field(labels[key][0], control, labels[key][1])),
     read: () => ({ ...saved, ...Object.fromEntries(inputs.map(([key, control]) => [key, control.value.trim()])) }),
@@ -59,11 +66,17 @@ const WAYS = {
   entity_id: [
     "Home Assistant",
     (saved) => {
-      const { fields, read } = texts({ id: saved }, { id: ["Entity", "Such as media_player.living_room."] });
-      return { fields, read: () => read().id };
+      const { fields, read } = texts(
+        { entity_id: saved },
+        { entity_id: ["Entity", "Such as media_player.living_room."] },
+      );
+      return { fields, read: () => read().entity_id };
     },
   ],
-  zigbee2mqtt: ["Zigbee2MQTT", (saved) => texts(saved, { name: ["Friendly name", "Of the device or group."] })],
+  zigbee2mqtt: [
+    "Zigbee2MQTT",
+    (saved) => texts(saved, { name: ["Friendly name", "Of the device or group."] }, "zigbee2mqtt"),
+  ],
   valetudo: ["Valetudo", (saved) => texts(saved, { identifier: ["Identifier", "In Valetudo's MQTT settings."] })],
   tasmota_ac: [
     "Tasmota infrared, air conditioner",
@@ -82,16 +95,20 @@ const WAYS = {
   mqtt: ["Your own MQTT messages", (saved) => table(saved, { topic: "Topic", payload: "Payload" })],
 };
 
-async function removeDevice({ name }, close) {
+/** The keys that the form has no field for, which stay as they are. */
+const unshown = (saved) => Object.fromEntries(Object.entries(saved).filter(([key]) => !(key in WAYS)));
+
+async function removeDevice(name, version, close) {
+  requireThere({ device: name });
   const mapped = state.mappings.filter(({ device }) => device === name).length;
   const consequence = mapped ? `Its ${count(mapped, "gesture")} will no longer operate it.` : "No gesture operates it.";
   if (!(await confirmed(`Remove ${name}?`, consequence, "Remove"))) return;
-  await remove(path`devices/${name}?with_mappings=true`);
-  await load();
+  const undo = await removeUndoably(path`devices/${name}?with_mappings=true`, version);
   close();
+  offerUndo(`Removed ${name}`, undo);
 }
 
-function editor(device, types, close) {
+function editor({ value: device, version }, types, close) {
   const saved = device?.settings ?? {};
   const name = input(device?.name, {
     required: true,
@@ -102,62 +119,81 @@ function editor(device, types, close) {
   const type = select(
     types.map((kind) => [kind.name, typeTitle(kind.name)]),
     saved.type,
+    { name: "type" },
   );
   const way = select(
     Object.entries(WAYS).map(([key, [title]]) => [key, title]),
     device?.transport,
   );
   const confirm = select(CONFIRMING, String(saved.confirm ?? ""));
-  const hub = input(saved.remote_device);
+  const door = select([["", "Choose…"], ...DOOR_ANSWERS], String(saved.confirm ?? (device?.guard_reason ? true : "")));
+  const [confirmField, doorField] = [
+    field("Wait for a confirming gesture", confirm),
+    field(DOOR_QUESTION, door, doorHint(device?.guard_reason)),
+  ];
+  const hub = input(saved.remote_device, { name: "remote_device" });
   const hubField = field("Device in the remote", hub, "Only for a hub that serves several, such as Broadlink.");
   const addressFields = h(".stack");
   let address;
   const showAddress = () => fill(addressFields, (address = WAYS[way.value][1](saved[way.value] ?? undefined)).fields);
-  const showHub = () => (hubField.hidden = type.value !== "remote" || way.value !== "entity_id");
 
-  async function save() {
+  function showWhatApplies() {
+    hubField.hidden = type.value !== "remote" || way.value !== "entity_id";
+    door.required = confirmField.hidden = named(types, type.value).ask_door;
+    doorField.hidden = !door.required;
+  }
+
+  async function save({ overwrite }) {
+    requireThere({ device: device?.name });
     const wanted = name.value.trim();
     if (wanted !== device?.name && named(state.devices, wanted))
       throw new Error(`there is already an appliance “${wanted}”`);
-    await put(path`devices/${device?.name ?? wanted}`, {
+    const answer = (door.required ? door : confirm).value;
+    const settings = {
       type: type.value,
       [way.value]: address.read(),
       remote_device: (!hubField.hidden && hub.value.trim()) || null,
-      confirm: confirm.value ? confirm.value === "true" : null,
-    });
-    if (device && wanted !== device.name) await post(path`devices/${device.name}/rename`, { name: wanted });
-    await load();
+      confirm: answer ? answer === "true" : null,
+    };
+    await edit(
+      device
+        ? put(
+            path`devices/${device.name}?rename=${wanted}`,
+            { ...unshown(saved), ...settings },
+            ifMatch(overwrite ? "*" : version),
+          )
+        : put(path`devices/${wanted}`, settings, IF_NEW),
+    );
     close(wanted);
   }
 
+  // "No" was said of the old address, not of the new one.
+  const askAgain = () => device && door.value === "false" && (door.value = "");
+  addressFields.oninput = type.oninput = way.oninput = askAgain;
   way.onchange = showAddress;
   showAddress();
-  showHub();
+  showWhatApplies();
   const element = form(
     [
+      goneNote({ device: device?.name }),
       h(".pair", field("Name", name), field("Kind", type)),
       field("Reached through", way),
       addressFields,
       hubField,
-      field("Wait for a confirming gesture", confirm),
+      confirmField,
+      doorField,
     ],
     "Save",
     save,
-    device && button("Remove", () => removeDevice(device, close), { look: "danger.end" }),
+    { others: device && button("Remove", () => removeDevice(device.name, version, close), { look: "danger.end" }) },
   );
-  element.onchange = showHub;
+  element.onchange = showWhatApplies;
   return element;
 }
 
-/** Without a device, adds one. Gives its name if it was saved. */
-export async function editDevice(device) {
-  const types = await get("device-types");
-  return dialog(device ? `Edit ${device.name}` : "Add an appliance by hand", (close) => editor(device, types, close));
-}
-
-export function testDevice({ name, commands }) {
-  const keys = commands
-    .filter((command) => command.supported && !command.value && command.name !== "select")
-    .map((command) => button(command.description, () => testCommand({ device: name, command: command.name })));
-  return dialog(`Test ${name}`, () => [h("p", "Each button really operates it."), h(".keys", keys)]);
+/** Without a name, adds one. Gives its name if it was saved. */
+export async function editDevice(name) {
+  requireThere({ device: name });
+  const [types, found] = await Promise.all([get("device-types"), name ? exchange("GET", path`devices/${name}`) : {}]);
+  return dialog(name ? `Edit ${name}` : "Add an appliance by hand", (close) => editor(found, types, close));
 }

@@ -116,8 +116,8 @@ function drawMoment(canvas, { frames, fps, isPose }, seconds) {
 
 /** Gives null for a gesture that has no animation, such as a trained model's label. */
 function animationOf(name) {
-  const lesson = state.lessons.find((it) => it.name === name && !it.built_in);
-  const key = JSON.stringify([name, lesson?.examples[0]?.id]);
+  const taught = state.taught.find((it) => it.name === name && !it.built_in);
+  const key = JSON.stringify([name, taught?.examples[0]?.id]);
   if (!cache.has(key)) {
     const isPose = named(state.gestures, name)?.held;
     const withStill = (answer) => {

@@ -1,9 +1,11 @@
 // Recent gestures, each with what came of it or why nothing did.
 
 import { path, post } from "../core/api.js";
-import { button, confirmed, notify, tag } from "../core/controls.js";
+import { button, notify, tag } from "../core/controls.js";
+import { confirmed } from "../core/dialogs.js";
 import { h, icon } from "../core/dom.js";
-import { follow, named, state } from "../core/state.js";
+import { whyGone } from "../core/gone.js";
+import { edit, follow, named, state } from "../core/state.js";
 import { actionTitle, gestureTitle, plain, reasonTitle, resultOf, sentence } from "../core/words.js";
 import { still } from "./hand.js";
 import { editMapping } from "./mapping-form.js";
@@ -80,9 +82,9 @@ function outcomeLines(outcomes) {
 async function markMistake({ id, gesture }) {
   const consequence =
     `From now on handcue ignores that movement, and any very like it, instead of taking it for “${gestureTitle(gesture)}”. ` +
-    "You can undo this under Gestures.";
+    "You can undo this on its tile under Gestures.";
   if (!(await confirmed("You did not mean that?", consequence, "Mark as a mistake"))) return;
-  await post(path`history/${id}/mistake`);
+  await edit(post(path`history/${id}/mistake`));
   notify("It will ignore that movement from now on");
 }
 
@@ -106,7 +108,10 @@ function episodeRow({ first, outcomes }) {
         unmapped &&
           state.devices.length > 0 &&
           link("Choose what it does", () => editMapping({ gesture: first.gesture })),
-        recognised && !first.practice && link("I did not mean that", () => markMistake(first)),
+        recognised &&
+          !first.practice &&
+          !whyGone({ gesture: first.gesture }) &&
+          link("I did not mean that", () => markMistake(first)),
       ),
     ),
   );
@@ -114,7 +119,7 @@ function episodeRow({ first, outcomes }) {
 
 export const recentGestures = (length) =>
   follow(
-    () => [state.history, state.gestures, state.devices],
+    () => [state.history, state.gestures, state.devices, state.mappings],
     (history) => {
       const rows = episodes(history).slice(-length).reverse().map(episodeRow);
       if (rows.length) return h("ol.list.history", rows);

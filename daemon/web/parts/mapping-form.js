@@ -1,47 +1,22 @@
-// Choosing what a gesture does, and trying a command.
+// Choosing what a gesture does.
 
-import { path, post, put, remove } from "../core/api.js";
-import {
-  button,
-  checkbox,
-  confirmed,
-  dialog,
-  field,
-  form,
-  input,
-  note,
-  notify,
-  options,
-  select,
-} from "../core/controls.js";
-import { fill, h } from "../core/dom.js";
-import { load, named, state } from "../core/state.js";
-import { actionTitle, commandOf, gestureTitle, isBuiltIn, resultOf } from "../core/words.js";
+import { exchange, ifMatch, path, post, put } from "../core/api.js";
+import { button, checkbox, field, input, note, notify, options, select } from "../core/controls.js";
+import { dialog } from "../core/dialogs.js";
+import { fill, h, whileShown } from "../core/dom.js";
+import { form } from "../core/forms.js";
+import { goneNote, requireThere } from "../core/gone.js";
+import { edit, named, state, watch } from "../core/state.js";
+import { actionTitle, commandOf, gestureTitle, isBuiltIn, plain } from "../core/words.js";
+import { offerUndo, removeUndoably } from "./earlier.js";
 import { animated } from "./hand.js";
+import { testCommand } from "./testing.js";
 
 const CONFIRMING = [
   ["", "As usual for this appliance"],
   ["true", "Always"],
   ["false", "Never"],
 ];
-
-export const needsConfirming = ({ device, command, confirm, confirm_with }) =>
-  confirm ??
-  (Boolean(confirm_with) || (!["select", "stop"].includes(command) && named(state.devices, device).needs_confirming));
-
-export async function testCommand(mapping) {
-  const { gesture, device, command, value } = mapping;
-  if (command === "select") {
-    await post(path`gestures/${gesture}/simulate`);
-    return notify(`Acted as if you had shown “${gestureTitle(gesture)}”`, "quiet");
-  }
-  const title = actionTitle(mapping);
-  if (needsConfirming(mapping) && !(await confirmed("Really do it now?", `This really sends: ${title}.`, "Send")))
-    return;
-  const { status, detail } = await post(path`devices/${device}/commands`, { command, value });
-  const [word, tone] = status === "pending" ? ["No answer yet", "bad"] : resultOf(status);
-  notify(`${word}: ${title}${detail && ` (${detail})`}`, tone);
-}
 
 function gestureChoices() {
   const group = (test) => state.gestures.filter(test).map(({ name }) => [name, gestureTitle(name)]);
@@ -50,6 +25,20 @@ function gestureChoices() {
     ["Poses", group(({ kind }) => kind === "pose")],
     ["Movements", group(({ kind }) => kind === "motion")],
   ];
+}
+
+const deviceChoices = () => state.devices.map(({ name }) => [name, name]);
+const confirmingChoices = () => [["", "Thumb up (OK sign for a thumb up)"], ...gestureChoices()];
+
+/** Keeps a list's choices fresh. The chosen one stays even if it has gone, so that nothing is chosen for the user. */
+function relist(list, choices) {
+  const {
+    value,
+    selectedOptions: [chosen],
+  } = list;
+  fill(list, options(choices));
+  if (chosen && ![...list.options].some((option) => option.value === value)) list.prepend(chosen);
+  list.value = value;
 }
 
 function otherUses(gesture, id) {
@@ -61,21 +50,17 @@ function otherUses(gesture, id) {
   ];
 }
 
-function editor(mapping, close) {
+function editor(mapping, version, close) {
+  const address = path`mappings/${mapping.id}`;
   const firstFree = state.gestures.find(({ mapped }) => !mapped) ?? state.gestures[0];
-  const gesture = select(gestureChoices(), mapping.gesture ?? firstFree.name);
-  const device = select(
-    state.devices.map(({ name }) => [name, name]),
-    mapping.device,
-  );
-  const [command, value] = [select([]), input(mapping.value)];
-  const [whenSelected, repeat] = [mapping.when_selected, mapping.repeat].map((on) => checkbox(Boolean(on)));
-  const confirm = select(CONFIRMING, String(mapping.confirm ?? ""));
-  const confirmWith = select(
-    [["", "Thumb up (OK sign for a thumb up)"], ...gestureChoices()],
-    mapping.confirm_with ?? "",
-  );
-  const [preview, about, valueHint] = [h("div"), h(".stack"), h("span")];
+  const gesture = select(gestureChoices(), mapping.gesture ?? firstFree.name, { name: "gesture" });
+  const device = select(deviceChoices(), mapping.device, { name: "device" });
+  const [command, value] = [select([], null, { name: "command" }), input(mapping.value, { name: "value" })];
+  const [whenSelected, repeat] = ["when_selected", "repeat"].map((name) => checkbox(Boolean(mapping[name]), { name }));
+  const confirm = select(CONFIRMING, String(mapping.confirm ?? ""), { name: "confirm" });
+  const confirmWith = select(confirmingChoices(), mapping.confirm_with ?? "", { name: "confirm_with" });
+  const [preview, about, valueHint, gone] = [h("div"), h(".stack"), h("span"), h(".stack")];
+  const subjects = () => ({ gesture: gesture.value, device: device.value, mapping: mapping.id });
   const fields = {
     value: field("Value", value, valueHint),
     repeat: field("Repeat while held", repeat, "For as long as you hold the pose or keep circling."),
@@ -113,6 +98,8 @@ function editor(mapping, close) {
 
   function showWhatApplies() {
     const info = commandOf(device.value, command.value);
+    fill(gone, goneNote(subjects()));
+    if (!info) return;
     const selectable = state.mappings.some((other) => other.device === device.value && other.command === "select");
     value.required = Boolean(info.value);
     valueHint.textContent = info.value;
@@ -124,7 +111,8 @@ function editor(mapping, close) {
   }
 
   function listCommands(wanted) {
-    const { commands } = named(state.devices, device.value);
+    const commands = named(state.devices, device.value)?.commands;
+    if (!commands) return;
     const title = ({ name, description, supported }) =>
       (name === "select" ? "Select this appliance" : description) + (supported ? "" : " (not supported)");
     fill(command, options(commands.map((info) => [info.name, title(info)])));
@@ -133,14 +121,35 @@ function editor(mapping, close) {
 
   function showGesture() {
     fill(preview, animated(gesture.value));
-    fill(about, h("small", named(state.gestures, gesture.value).description), otherUses(gesture.value, mapping.id));
+    fill(about, h("small", named(state.gestures, gesture.value)?.description), otherUses(gesture.value, mapping.id));
   }
 
-  async function finish(saving) {
-    await saving;
-    await load();
+  async function save({ overwrite }) {
+    requireThere(subjects());
+    const { warning } = await edit(
+      mapping.id ? put(address, read(), ifMatch(overwrite ? "*" : version)) : post("mappings", read()),
+    );
     close(true);
+    if (warning) notify(`Saved, but it cannot work: ${plain(warning)}`, "warn");
   }
+
+  async function discard() {
+    requireThere({ mapping: mapping.id });
+    const undo = await removeUndoably(address, version);
+    close(true);
+    offerUndo(`Removed “${gestureTitle(mapping.gesture)}” from ${mapping.device}`, undo);
+  }
+
+  const followLists = (signal) =>
+    watch(
+      signal,
+      () => [state.gestures, state.devices],
+      () => {
+        relist(gesture, gestureChoices());
+        relist(confirmWith, confirmingChoices());
+        relist(device, deviceChoices());
+      },
+    );
 
   gesture.onchange = showGesture;
   device.onchange = () => listCommands(command.value);
@@ -149,6 +158,7 @@ function editor(mapping, close) {
   showWhatApplies();
   const element = form(
     [
+      whileShown(followLists, gone),
       h(".beside", h(".stack.grow", field("When you show", gesture), about), preview),
       h(".pair", field("Appliance", device), field("Action", command)),
       fields.value,
@@ -158,13 +168,23 @@ function editor(mapping, close) {
       confirming,
     ],
     "Save",
-    () => finish(mapping.id ? put(path`mappings/${mapping.id}`, read()) : post("mappings", read())),
-    button("Test", () => testCommand(read())),
-    mapping.id && button("Remove", () => finish(remove(path`mappings/${mapping.id}`)), { look: "danger.end" }),
+    save,
+    {
+      name: "mapping",
+      others: [
+        button("Test", () => testCommand(read())),
+        mapping.id && button("Remove", discard, { look: "danger.end" }),
+      ],
+    },
   );
   element.onchange = showWhatApplies;
   return element;
 }
 
 /** A mapping without an id is a new one, and may be partly filled in. */
-export const editMapping = (mapping) => dialog("What a gesture does", (close) => editor(mapping, close));
+export async function editMapping(given) {
+  requireThere({ gesture: given.gesture, device: given.device, mapping: given.id });
+  if (!state.devices.length) throw new Error("add an appliance first");
+  const { value: mapping, version } = given.id ? await exchange("GET", path`mappings/${given.id}`) : { value: given };
+  return dialog("What a gesture does", (close) => editor(mapping, version, close));
+}

@@ -1,10 +1,14 @@
 // Picking appliances among those that Home Assistant offers, and accepting suggested gestures for them.
 
-import { get, path, post, put } from "../core/api.js";
-import { button, checkbox, form, note, notify } from "../core/controls.js";
+import { IF_NEW, get, path, post, put } from "../core/api.js";
+import { button, checkbox, note, notify, tag } from "../core/controls.js";
 import { fill, h, pause, whileShown } from "../core/dom.js";
-import { follow, load, named, state } from "../core/state.js";
-import { commandTitle, count, gestureTitle, sentence, typeTitle } from "../core/words.js";
+import { form } from "../core/forms.js";
+import { goneNote, requireThere, whyGone } from "../core/gone.js";
+import { refusalText } from "../core/refusals.js";
+import { edit, follow, load, named, state } from "../core/state.js";
+import { commandTitle, count, gestureTitle, typeTitle } from "../core/words.js";
+import { askDoor } from "./door.js";
 import { still } from "./hand.js";
 
 const LOOK_MS = 2000; // no event tells of a change in the blueprint
@@ -34,9 +38,14 @@ function freeName({ name, entity_id }) {
 function entityRow(entity, onAdded) {
   const title = entity.name || entity.entity_id;
   const add = async () => {
+    const [type] = entity.types;
+    const asks = named(await get("device-types"), type).ask_door;
+    const confirm = asks ? await askDoor(title, entity.guard_reason) : null;
+    if (confirm === undefined) return;
     await load("devices");
-    const device = await put(path`devices/${freeName(entity)}`, { type: entity.types[0], entity_id: entity.entity_id });
-    await load();
+    const device = await edit(
+      put(path`devices/${freeName(entity)}`, { type, entity_id: entity.entity_id, confirm }, IF_NEW),
+    );
     onAdded?.(device.name);
   };
   const added = state.devices.some(({ settings }) => settings.entity_id === entity.entity_id);
@@ -52,21 +61,28 @@ function entityRow(entity, onAdded) {
   );
 }
 
+const addedRow = ({ name, type, address }) =>
+  h("li", h(".grow", h("b", name), h("small", `${typeTitle(type)} · ${address}`)), tag("✓ Added", "good"));
+
+/** What Home Assistant offers, and after that the appliances that were added in another way. */
 export const offeredAppliances = (onAdded) =>
   watchingOffer(
     follow(
       () => [state.offer, state.devices],
-      (offer) => {
+      (offer, devices) => {
         const usable = offer?.entities.filter(({ types }) => types.length) ?? [];
-        if (usable.length)
-          return h(
+        const ids = new Set(usable.map(({ entity_id }) => entity_id));
+        const others = devices.filter(({ settings }) => !ids.has(settings.entity_id));
+        const nothing =
+          "Home Assistant offers nothing yet. Pick appliances in its handcue automation, and they appear here.";
+        return [
+          !usable.length && note("warn", nothing),
+          h(
             "ul.list",
             usable.map((entity) => entityRow(entity, onAdded)),
-          );
-        return note(
-          "warn",
-          "Home Assistant offers nothing yet. Pick appliances in its handcue automation, and they appear here.",
-        );
+            others.map(addedRow),
+          ),
+        ];
       },
     ),
   );
@@ -90,8 +106,8 @@ function suggestionsForm(name, suggested, onDone) {
   );
   const accept = async () => {
     const chosen = suggested.filter((_, index) => boxes[index].checked);
-    await post(path`devices/${name}/suggestions`, chosen);
-    await load();
+    requireThere({ device: name });
+    await edit(post(path`devices/${name}/suggestions`, chosen));
     onDone();
     notify(`${name} has ${count(chosen.length, "new gesture")}`);
   };
@@ -102,7 +118,10 @@ function suggestionsForm(name, suggested, onDone) {
       "small",
       `“${gestureTitle(selector.gesture)}” selects it for a moment, so the same swipes can serve several appliances.`,
     );
-  return form([about, h("ul.list.columns", rows)], "Use these gestures", accept, button("Skip", onDone));
+  return form([goneNote({ device: name }), about, h("ul.list.columns", rows)], "Use these gestures", accept, {
+    others: button("Skip", onDone),
+    isUnsaved: () => boxes.some(({ checked }) => checked),
+  });
 }
 
 /** One appliance at a time, since each suggestion depends on the gestures already in use. */
@@ -114,7 +133,7 @@ export const suggestions = (name, onDone) =>
       element,
       await get(path`devices/${name}/suggestions`).then(
         (suggested) => (suggested.length ? suggestionsForm(name, suggested, onDone) : fallback(none)),
-        (error) => fallback(sentence(error.message)),
+        (error) => fallback(whyGone({ device: name }) ?? refusalText(error)),
       ),
     );
   });

@@ -1,8 +1,10 @@
 // Practice: gestures are recognised and shown, and nothing is sent.
 
-import { put, remove } from "../core/api.js";
-import { button, dialog, note, row } from "../core/controls.js";
+import { path, put, remove } from "../core/api.js";
+import { button, note, row } from "../core/controls.js";
+import { dialog } from "../core/dialogs.js";
 import { h, whileShown } from "../core/dom.js";
+import { goneNote } from "../core/gone.js";
 import { follow, state } from "../core/state.js";
 import { gestureTitle, plain } from "../core/words.js";
 import { performButton } from "./demo.js";
@@ -16,19 +18,21 @@ const IDLE_MS = 5 * 60_000; // a forgotten page must not leave the house without
 /** Holds commands back for as long as the element is shown. Calls `onIdle` when nobody has gestured for long. */
 export const withoutCommands = (onIdle) =>
   whileShown((signal) => {
+    // Each window holds practice for itself, so that none ends another's.
+    const address = path`practice?holder=${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
     let [newest, since] = [null, Date.now()];
     const renew = () => {
-      const activity = state.history.findLast(({ event }) => event === "gesture")?.id + JSON.stringify(state.lessons);
+      const activity = state.history.findLast(({ event }) => event === "gesture")?.id + JSON.stringify(state.taught);
       if (activity !== newest) [newest, since] = [activity, Date.now()];
       if (Date.now() - since > IDLE_MS) onIdle();
-      else if (!document.hidden) put("practice").catch(() => {}); // the connection reports an outage
+      else if (!document.hidden) put(address).catch(() => {}); // the connection reports an outage
     };
     const timer = setInterval(renew, RENEW_MS);
     renew();
     document.addEventListener("visibilitychange", renew, { signal });
     signal.addEventListener("abort", () => {
       clearInterval(timer);
-      remove("practice").catch(() => {});
+      remove(address).catch(() => {});
     });
   });
 
@@ -37,9 +41,9 @@ function verdict(seen, wanted) {
   if (!last) return note("quiet", "Waiting for your gesture.");
   const title = last.gesture && `“${gestureTitle(last.gesture)}”`;
   if (last.event === "passed_over") return note("warn", title && `That may have been ${title}. `, plain(last.detail));
-  const sure = `${Math.round(100 * last.confidence)}% sure`;
+  const sure = last.event === "wake" ? "it wakes handcue" : `${Math.round(100 * last.confidence)}% sure`;
   if (!wanted) return note("good", `That was ${title} (${sure}).`);
-  const right = seen.filter(({ event, gesture }) => event === "gesture" && gesture === wanted).length;
+  const right = seen.filter(({ event, gesture }) => event !== "passed_over" && gesture === wanted).length;
   const score = ` ${right} of ${seen.length} so far.`;
   return last.gesture === wanted
     ? note("good", `That's it! (${sure})`, score)
@@ -49,11 +53,13 @@ function verdict(seen, wanted) {
 /** Practises one gesture, or any. */
 export function practise(gesture) {
   const before = state.history.at(-1)?.id ?? 0;
-  const isWaking = (name) => name === state.settings.wake.gesture && gesture && name !== gesture.name;
+  const isWaking = (name) =>
+    state.settings.wake.enabled && name === state.settings.wake.gesture && gesture && name !== gesture.name;
   const isTry = ({ id, event, reason, gesture: name }) =>
-    id > before && ["gesture", "passed_over"].includes(event) && reason !== "return_stroke" && !isWaking(name);
+    id > before && ["gesture", "wake", "passed_over"].includes(event) && reason !== "return_stroke" && !isWaking(name);
   const content = (close) => [
     withoutCommands(close),
+    gesture && goneNote({ gesture: gesture.name }),
     h(".viewer", stage({ overlay: gesture && h(".inset", animated(gesture.name)) }), readiness()),
     gesture && h("p", gesture.description, "."),
     h(

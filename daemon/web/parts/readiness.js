@@ -19,7 +19,11 @@ function standing() {
   if (status.light === "too dark") return ["warn", "Too dark", "Turn on a lamp that shines on you."];
   if (status.awake) return ["good", "Awake", status.practice ? "Practising: nothing is sent." : "Make a gesture."];
   if (skeleton.wake_progress > 0) return ["good", "Waking", "Hold it there."];
-  return ["quiet", "Asleep", `To wake it, show ${waking} and hold still.`];
+  return [
+    "quiet",
+    "Asleep",
+    `To wake it, show ${waking} and hold still.${status.practice ? " Practising: nothing is sent." : ""}`,
+  ];
 }
 
 export function readiness() {

@@ -1,7 +1,9 @@
 // Drawing zones on the picture, by pointer or keyboard.
 
-import { button, dialog, form, row } from "../core/controls.js";
+import { button, row } from "../core/controls.js";
+import { dialog } from "../core/dialogs.js";
 import { fill, h } from "../core/dom.js";
+import { form } from "../core/forms.js";
 import { state } from "../core/state.js";
 import { saveSettings } from "./setting-form.js";
 import { placeZone, stage } from "./stage.js";
@@ -105,11 +107,20 @@ function editor(close) {
     };
   };
 
-  state.settings.tracking.zones.forEach(add);
+  const { tracking, camera } = state.settings;
+  // Zones lie on the picture as it is turned now.
+  const seen = {
+    "tracking.zones": tracking.zones,
+    "camera.rotation": camera.rotation,
+    "camera.mirrored": camera.mirrored,
+  };
+  const drawn = () => [...zones.values()].map(rounded);
+  tracking.zones.forEach(add);
+  const before = JSON.stringify(drawn());
   const addButton = (label, kind) =>
     button(label, () => add({ kind, left: 0.3, top: 0.3, right: 0.7, bottom: 0.7 }).focus(), { look: "small" });
-  const save = async () => {
-    await saveSettings({ tracking: { zones: [...zones.values()].map(rounded) } });
+  const save = async ({ overwrite }) => {
+    await saveSettings({ "tracking.zones": drawn() }, overwrite ? {} : seen);
     close();
   };
   return form(
@@ -122,6 +133,7 @@ function editor(close) {
     ],
     "Save zones",
     save,
+    { isUnsaved: () => JSON.stringify(drawn()) !== before },
   );
 }
 

@@ -1,13 +1,17 @@
 // Appliances, each with the gestures that operate it.
 
-import { button, card, dialog, note, row, tag } from "../core/controls.js";
+import { button, card, note, row, tag } from "../core/controls.js";
+import { dialog } from "../core/dialogs.js";
 import { h, icon } from "../core/dom.js";
 import { follow, state } from "../core/state.js";
-import { commandOf, commandTitle, gestureTitle, typeTitle } from "../core/words.js";
-import { editDevice, testDevice } from "../parts/device-form.js";
+import { commandTitle, gestureTitle, plain, typeTitle } from "../core/words.js";
+import { editDevice } from "../parts/device-form.js";
+import { doorNote } from "../parts/door.js";
 import { still } from "../parts/hand.js";
-import { editMapping, needsConfirming, testCommand } from "../parts/mapping-form.js";
+import { editMapping } from "../parts/mapping-form.js";
 import { offeredAppliances, suggestions, watchingOffer } from "../parts/offer.js";
+import { problems } from "../parts/problems.js";
+import { needsConfirming, testCommand, testDevice } from "../parts/testing.js";
 
 const suggest = (name) => dialog(`Gestures for ${name}`, (close) => suggestions(name, () => close()));
 
@@ -40,8 +44,8 @@ function mappingRow(mapping) {
         commandTitle(mapping),
         mapping.repeat && [" ", tag("repeats")],
         needsConfirming(mapping) && [" ", tag("asks first")],
-        commandOf(mapping.device, mapping.command)?.supported === false && [" ", tag("not supported", "warn")],
       ),
+      mapping.warning && h("small", tag("Cannot work", "warn"), " ", plain(mapping.warning)),
     ),
     action("Test", testCommand),
     action("Edit", editMapping),
@@ -60,11 +64,12 @@ function applianceCard(device, mappings) {
     h(
       "header.line",
       h(".grow", h("h2", name), h("small", `${typeTitle(device.type)} · ${device.address}`)),
-      action("Test", () => testDevice(device)),
-      action("Edit", () => editDevice(device)),
+      action("Test", () => testDevice(name)),
+      action("Edit", () => editDevice(name)),
     ),
     device.allowed === false &&
       note("warn", "Home Assistant will refuse this one. Pick it in the handcue automation there."),
+    device.ask_door && doorNote(device),
     always.length > 0 && h("ul.list", always.map(mappingRow)),
     scoped.length > 0 && [
       selector
@@ -95,6 +100,7 @@ function cards(devices, mappings) {
 }
 
 export const appliancesView = () => [
+  problems("Mappings"),
   h(
     "header.title",
     h("h1", "Appliances"),

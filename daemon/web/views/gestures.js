@@ -1,22 +1,28 @@
 // The gesture guide, with the user's own gestures first.
 
-import { post } from "../core/api.js";
-import { button, dialog, download, fileButton, note, notify, row } from "../core/controls.js";
+import { button, download, fileButton, note, row } from "../core/controls.js";
+import { dialog } from "../core/dialogs.js";
 import { h, icon } from "../core/dom.js";
-import { follow, load, named, state } from "../core/state.js";
-import { actionTitle, count, gestureTitle, isBuiltIn, sentence } from "../core/words.js";
+import { whileThere } from "../core/gone.js";
+import { follow, named, state } from "../core/state.js";
+import { actionTitle, gestureTitle, isBuiltIn, sentence } from "../core/words.js";
 import { animated } from "../parts/hand.js";
 import { editMapping } from "../parts/mapping-form.js";
 import { practise } from "../parts/practice.js";
-import { examples, lessonButtons, recordExamples, teachGesture } from "../parts/teaching.js";
+import { problems } from "../parts/problems.js";
+import { examples, importTaught, taughtButtons } from "../parts/taught.js";
+import { recordExamples, teachGesture } from "../parts/teaching.js";
 
 const LISTED = 20; // actions of one gesture
 
 function usesOf(name) {
   const { wake } = state.settings;
-  const mappings = state.mappings.filter(({ gesture }) => gesture === name);
-  const titles = mappings.map((mapping) => actionTitle(mapping) + (mapping.when_selected ? " (while selected)" : ""));
-  return wake.enabled && wake.gesture === name ? ["Wakes handcue", ...titles] : titles;
+  const titles = (key, describe) => state.mappings.filter((mapping) => mapping[key] === name).map(describe);
+  return [
+    ...(wake.enabled && wake.gesture === name ? ["Wakes handcue"] : []),
+    ...titles("gesture", (mapping) => actionTitle(mapping) + (mapping.when_selected ? " (while selected)" : "")),
+    ...titles("confirm_with", (mapping) => `Confirms ${actionTitle(mapping)}`),
+  ];
 }
 
 function details(gesture, close) {
@@ -52,18 +58,24 @@ function details(gesture, close) {
       gesture.kind !== "trained" &&
         button(
           isBuiltIn(gesture) ? "Teach it your way" : "Add examples",
-          instead(() => recordExamples(name)),
+          instead(() => recordExamples(name, gesture.held ? "pose" : "motion")),
         ),
     ),
     examples(name),
-    row(lessonButtons(gesture, () => close())),
+    row(taughtButtons(gesture, () => close())),
   ];
 }
 
 function tile(gesture) {
   const [title, [use, ...more]] = [gestureTitle(gesture.name), usesOf(gesture.name)];
   const open = async () => {
-    const next = await dialog(title, (close) => details(gesture, close));
+    const next = await dialog(title, (close) =>
+      whileThere(
+        { gesture: gesture.name },
+        () => details(gesture, close),
+        () => [state.mappings, state.devices, state.settings],
+      ),
+    );
     await next?.();
   };
   const label = [
@@ -71,28 +83,19 @@ function tile(gesture) {
     h("b", title),
     h("small", " ", gesture.description),
     use && h("small.use", " ", use.replace(" (while selected)", ""), more.length > 0 && ` +${more.length}`),
-    isBuiltIn(gesture) && named(state.lessons, gesture.name) && h("small.use", " Adapted to you"),
+    isBuiltIn(gesture) && named(state.taught, gesture.name) && h("small.use", " Adapted to you"),
   ];
   return button(label, open, { look: "tile", key: `gesture ${gesture.name}` });
 }
 
-async function importLessons(file) {
-  const lessons = await post("taught/import", file);
-  await load();
-  notify(`Imported ${count(lessons.length, "gesture")}`);
-}
-
-function guide(gestures, lessons, problem) {
+function guide(gestures, taught, problem) {
   const tiles = (test) => h(".tiles", gestures.filter(test).map(tile));
   const own = gestures.some((gesture) => !isBuiltIn(gesture));
   return [
     h(
       "header.title",
       h("h2", "Your own"),
-      row(
-        lessons.length > 0 && download("Export all", "api/taught/export"),
-        fileButton("Import", ".zip", importLessons),
-      ),
+      row(taught.length > 0 && download("Export all", "api/taught/export"), fileButton("Import", ".zip", importTaught)),
     ),
     problem && note("bad", sentence(problem)),
     own
@@ -106,6 +109,7 @@ function guide(gestures, lessons, problem) {
 }
 
 export const gesturesView = () => [
+  problems(),
   h(
     "header.title",
     h("div", h("h1", "Gestures"), h("small", "Shown as in a mirror. Either hand works.")),
@@ -115,7 +119,7 @@ export const gesturesView = () => [
     ),
   ),
   follow(
-    () => [state.gestures, state.lessons, state.lessonsProblem, state.mappings, state.devices, state.settings],
+    () => [state.gestures, state.taught, state.taughtProblem, state.mappings, state.devices, state.settings],
     guide,
   ),
 ];

@@ -5,6 +5,7 @@ import { h } from "../core/dom.js";
 import { follow, state } from "../core/state.js";
 import { drawnHandControls, simulatedAppliances } from "../parts/demo.js";
 import { recentGestures } from "../parts/history.js";
+import { problems } from "../parts/problems.js";
 import { readiness } from "../parts/readiness.js";
 import { stage } from "../parts/stage.js";
 
@@ -25,6 +26,7 @@ export function liveView() {
   recent.classList.add("recent");
   return [
     h("h1.unseen", "Live"),
+    problems("Camera", "Light"),
     invitation(),
     h(
       state.demo ? ".live.demo" : ".live",

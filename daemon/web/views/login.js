@@ -1,8 +1,11 @@
 // Asking for the token.
 
 import { request } from "../core/api.js";
-import { card, field, form, input } from "../core/controls.js";
+import { card, field, input, note } from "../core/controls.js";
 import { h } from "../core/dom.js";
+import { form } from "../core/forms.js";
+
+const REFUSED = "#login/refused"; // where the daemon sends a bad login link
 
 export function loginView() {
   const token = input("", { type: "password", required: true, autocomplete: "current-password", autofocus: true });
@@ -12,6 +15,7 @@ export function loginView() {
     const bearer = inLink ? new URLSearchParams(inLink).get("token") : typed;
     if (/[^ -~]/.test(bearer)) throw new Error("wrong token");
     await request("login", { method: "POST", headers: { Authorization: `Bearer ${bearer}` } });
+    if (location.hash === REFUSED) history.replaceState(null, "", location.pathname);
     location.reload();
   }
   const hint = [
@@ -22,6 +26,7 @@ export function loginView() {
   return h(
     ".narrow.stack",
     h("h1", "Log in"),
-    card(null, form(field("Login link or token", token, hint), "Log in", logIn)),
+    location.hash === REFUSED && note("bad", "That login link is wrong or out of date."),
+    card(null, form(field("Login link or token", token, hint), "Log in", logIn, { isUnsaved: () => false })),
   );
 }

@@ -1,28 +1,30 @@
 // Settings.
 
-import { post, put } from "../core/api.js";
-import {
-  button,
-  card,
-  checkbox,
-  confirmed,
-  download,
-  fileButton,
-  input,
-  notify,
-  row,
-  select,
-} from "../core/controls.js";
-import { h } from "../core/dom.js";
-import { follow, load, state } from "../core/state.js";
+import { post } from "../core/api.js";
+import { button, card, checkbox, download, input, numberInput, options, row, select } from "../core/controls.js";
+import { mayLeave } from "../core/dialogs.js";
+import { fill, h, whileShown } from "../core/dom.js";
+import { named, state, watch } from "../core/state.js";
 import { gestureTitle } from "../core/words.js";
+import { backupControls } from "../parts/backup.js";
 import { cameraChoice, sidesCheck, stageWithSides } from "../parts/camera.js";
 import { blueprintSteps, brokerForm } from "../parts/home-assistant.js";
-import { setting, settingsForm } from "../parts/setting-form.js";
+import { problems } from "../parts/problems.js";
+import { isEdited, reset, setting, settingsForm } from "../parts/setting-form.js";
 
 function recognitionForm() {
-  const poses = state.gestures.filter(({ held }) => held);
-  const seconds = (min, max) => input("", { type: "number", min, max, step: "any", required: true });
+  const pose = select([]);
+  const listPoses = (signal) =>
+    watch(
+      signal,
+      () => [state.gestures],
+      (gestures) => {
+        const chosen = isEdited(pose) && named(gestures, pose.value)?.name;
+        fill(pose, options(gestures.filter(({ held }) => held).map(({ name }) => [name, gestureTitle(name)])));
+        reset(pose);
+        if (chosen) pose.value = chosen;
+      },
+    );
   return settingsForm(
     [
       setting(
@@ -37,60 +39,37 @@ function recognitionForm() {
         checkbox(false),
         "Without it, talking with your hands can operate things.",
       ),
-      setting("wake.gesture", "Waking pose", select(poses.map(({ name }) => [name, gestureTitle(name)]))),
+      whileShown(listPoses, setting("wake.gesture", "Waking pose", pose)),
       h(
         ".pair",
-        setting("wake.hold", "Seconds to hold it", seconds(0.1, 10)),
-        setting("wake.stay_awake", "Seconds it stays awake", seconds(1, 3600)),
+        setting("wake.hold", "Seconds to hold it", numberInput()),
+        setting("wake.stay_awake", "Seconds it stays awake", numberInput()),
       ),
     ],
     "Save",
   );
 }
 
-async function restore(file) {
-  const consequence = `Your appliances, their gestures and these settings are replaced by those in ${file.name}.`;
-  if (!(await confirmed("Restore this backup?", consequence, "Replace"))) return;
-  await put("config", file);
-  await load();
-  notify("Restored");
-}
-
 async function logOut() {
+  if (!(await mayLeave(document))) return;
   await post("logout");
+  document.querySelector("main").replaceChildren(); // or the browser would ask about its forms again
   location.reload();
 }
 
-/** Draws a form anew only when its own settings change, so that saving one keeps what is typed in another. */
-const section = (pick, draw) =>
-  follow(
-    () => [JSON.stringify(pick(state.settings))],
-    () => draw(),
-  );
-
 export const settingsView = () => [
+  problems("Camera", "Light", "Broker"),
   h("header.title", h("h1", "Settings"), h("a.button", { href: "#setup" }, "Set up step by step")),
   h(
     ".cards.two",
+    h(".stack", card("Camera", stageWithSides(), cameraChoice(), sidesCheck()), card("Recognition", recognitionForm())),
     h(
       ".stack",
-      card("Camera", stageWithSides(), cameraChoice(), sidesCheck()),
-      card(
-        "Recognition",
-        section(({ wake, recognition }) => [wake, recognition], recognitionForm),
-      ),
-    ),
-    h(
-      ".stack",
-      card(
-        "MQTT broker",
-        section(({ mqtt, name }) => [mqtt, name], brokerForm),
-      ),
+      card("MQTT broker", brokerForm()),
       card("Home Assistant", blueprintSteps()),
       card(
         "Backup and help",
-        h("small", "The backup holds no passwords. Gestures that you taught have their own export, under Gestures."),
-        row(download("Download a backup", "api/config"), fileButton("Restore a backup", ".yaml,.yml,.json", restore)),
+        backupControls(),
         row(
           download("Download diagnostics", "api/diagnostics"),
           h("a.button", { href: "docs" }, "REST API"),

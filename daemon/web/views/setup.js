@@ -1,41 +1,64 @@
-// First run, step by step. Each step saves at once, so it can be left and taken up again.
+// First run, step by step. Each step saves its own part, so it can be left and taken up again.
 
 import { button, card, note, row } from "../core/controls.js";
 import { fill, h } from "../core/dom.js";
-import { state } from "../core/state.js";
+import { follow, state } from "../core/state.js";
+import { saveAll, unsavedIn } from "../core/unsaved.js";
 import { gestureTitle } from "../core/words.js";
 import { cameraChoice, sidesCheck, stageWithSides } from "../parts/camera.js";
 import { editDevice } from "../parts/device-form.js";
 import { animated } from "../parts/hand.js";
 import { blueprintSteps, brokerForm } from "../parts/home-assistant.js";
-import { offeredAppliances, suggestions } from "../parts/offer.js";
+import { offeredAppliances, suggestions, watchingOffer } from "../parts/offer.js";
+import { problemWith, problems } from "../parts/problems.js";
 import { stage } from "../parts/stage.js";
 
-function ready() {
+/** What still stands between a gesture and an appliance, each as `[text, step]`. */
+function lacking() {
+  const { status, devices, mappings, offer } = state;
+  const used = devices.filter(({ name }) => mappings.some(({ device }) => device === name));
+  const refused = used.filter(({ allowed }) => allowed === false).map(({ name }) => name);
+  return [
+    !status.enabled && ["Gesture control is switched off. Use the switch at the top."],
+    status.enabled && status.camera.state !== "streaming" && ["No camera gives a picture.", 1],
+    !status.broker.connected && ["The broker is not connected.", 3],
+    (!offer || problemWith("Home Assistant")) &&
+      used.some(({ settings }) => settings.entity_id) && ["Home Assistant does not answer.", 4],
+    refused.length > 0 && [`Its automation in Home Assistant does not allow ${refused.join(", ")}.`, 4],
+    !mappings.length && ["No gesture operates anything yet.", 5],
+  ].filter(Boolean);
+}
+
+function howToUse() {
   const { wake } = state.settings;
-  if (!state.mappings.length)
-    return note(
-      "warn",
-      "No gesture operates anything yet. Go back and pick an appliance, or add one later under Appliances.",
-    );
   const advice = wake.enabled
     ? `To wake handcue, show “${gestureTitle(wake.gesture)}” and hold still. Then make a gesture. After ${wake.stay_awake} idle seconds it sleeps again.`
     : "Make a gesture whenever you like.";
   return h(".beside", wake.enabled && animated(wake.gesture), h("p.grow", advice));
 }
 
+const summary = () =>
+  watchingOffer(
+    follow(
+      () => [JSON.stringify(lacking()), state.status.problems.length > 0, state.settings],
+      (_, troubled) => {
+        const missing = lacking().map(([text, step]) =>
+          note("warn", text, step && [" ", h("a", { href: `#setup/${step}` }, `Go to step ${step}`)]),
+        );
+        const heading = missing.length ? "Not ready yet" : troubled ? "Nearly there" : "All set";
+        return [h("h2", { tabIndex: -1 }, heading), missing.length ? missing : howToUse()];
+      },
+    ),
+  );
+
 function suggestEach() {
   const place = h(".stack");
   const waiting = state.devices.filter(({ name }) => !state.mappings.some(({ device }) => device === name));
   const next = () => {
     const name = waiting.shift()?.name;
-    const heading = h(
-      "h2",
-      { tabIndex: -1 },
-      name ? `Suggested for ${name}` : state.mappings.length ? "All set" : "Nothing to do yet",
-    );
-    fill(place, heading, name ? suggestions(name, next) : ready());
-    heading.focus();
+    place.classList.toggle("unfinished", Boolean(name));
+    fill(place, name ? [h("h2", { tabIndex: -1 }, `Suggested for ${name}`), suggestions(name, next)] : summary());
+    place.querySelector("h2")?.focus();
   };
   next();
   return place;
@@ -84,12 +107,12 @@ const STEPS = [
   ["Gestures", "Choose their gestures", suggestEach],
 ];
 
-/** What was typed is not lost by going on, and the user sees what came of it. */
-function saveFirst(event) {
-  const unsaved = document.querySelector("form.unsaved");
-  if (!unsaved) return;
+/** Next and Finish save what the step holds. It stays if there is more to see: a refusal, the broker's answer, another appliance. */
+async function saveFirst(event) {
+  const [unsaved, { href }] = [unsavedIn(document), event.currentTarget];
+  if (!unsaved.length) return;
   event.preventDefault();
-  unsaved.requestSubmit();
+  if ((await saveAll(unsaved)) && !document.querySelector(".unfinished, [name='mqtt.host']")) location.href = href;
 }
 
 export function setupView(step) {
@@ -107,6 +130,8 @@ export function setupView(step) {
     ".narrow.stack",
     h("ol.trail", { ariaLabel: "Steps" }, trail),
     h("div", h("small", `Step ${index + 1} of ${STEPS.length}`), h("h1", title)),
+    // The steps tell of these in their own words, and before their turn they are no fault.
+    problems("Camera", "Broker", "Home Assistant", ...(last ? [] : ["Light", "Blueprint"])),
     card(null, content()),
     row(
       index > 0 && h("a.button", { href: address(index - 1) }, "Back"),

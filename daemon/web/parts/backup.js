@@ -1,0 +1,64 @@
+// Backups, and the earlier versions that the daemon keeps by itself.
+
+import { put } from "../core/api.js";
+import { button, checkbox, download, field, fileButton, notify, row } from "../core/controls.js";
+import { dialog, tell } from "../core/dialogs.js";
+import { h } from "../core/dom.js";
+import { form } from "../core/forms.js";
+import { edit } from "../core/state.js";
+import { count, plain } from "../core/words.js";
+import { chooseEarlier } from "./earlier.js";
+
+const KEPT = { name: "name", camera: "camera", mqtt: "broker" };
+
+/** Where a secret that the backup lacks is entered. */
+function placeOf([section, name, , command]) {
+  if (section === "devices") return `The payload of “${command}” for ${name}`;
+  return { mqtt: "The broker's password", camera: "The camera's login" }[section];
+}
+
+function report({ devices, mappings, gestures, kept, missing }) {
+  const own = kept.map((key) => KEPT[key] ?? key);
+  return [
+    `It has ${count(devices, "appliance")}, ${count(mappings, "action")} and ${count(gestures, "taught gesture")}.`,
+    own.length > 0 && `This handcue keeps its own ${new Intl.ListFormat("en-GB").format(own)}.`,
+    ...missing.map(({ path, message }) => plain(message, placeOf(path))),
+  ].filter(Boolean);
+}
+
+async function restore(file) {
+  const everything = checkbox(false);
+  const content = [
+    h(
+      "p",
+      `Your settings, appliances and actions are replaced by those in ${file.name}. Earlier versions keeps those of now.`,
+    ),
+    field(
+      "Also take its name, camera and broker",
+      everything,
+      "Only if this machine replaces the one that made the backup.",
+    ),
+  ];
+  const isZip = (await file.slice(0, 2).text()) === "PK"; // else it is a config alone
+  const send = () =>
+    edit(put(`${isZip ? "backup" : "config"}?everything=${everything.checked}`, file)).catch(({ message }) => {
+      throw new Error(message); // without its paths, which are the file's and not the screen's
+    });
+  const restored = await dialog("Restore this backup?", (close) =>
+    form(content, "Replace", async () => close({ answer: await send() }), {
+      others: button("Cancel", () => close()),
+      isUnsaved: () => false,
+    }),
+  );
+  if (restored?.answer) tell("Restored", report(restored.answer));
+  else if (restored) notify("Restored");
+}
+
+export const backupControls = () => [
+  h("small", "A backup holds your settings, appliances, actions and taught gestures, and no password."),
+  row(
+    download("Download a backup", "api/backup"),
+    fileButton("Restore a backup", ".zip,.yaml,.yml,.json", restore),
+    button("Earlier versions…", chooseEarlier),
+  ),
+];
