@@ -7,8 +7,9 @@ from pipelines.synthetic.painter import paint
 from pipelines.synthetic.performer import perform
 from tests.rigs.daemon import Daemon, recording
 from tests.rigs.demo import Demo
+from tests.rigs.mosquitto import Mosquitto
 from tests.rigs.network_cameras import MjpegCamera, empty_room, jpeg
-from tests.rigs.page import TV, click, newest, open_tab
+from tests.rigs.page import PHONE, TV, click, newest, open_tab
 from tests.rigs.support import wait_for
 
 DEVICES = {"tv": TV, "stray": {"type": "light", "entity_id": "light.not_allowed"}}
@@ -24,6 +25,13 @@ SET_HIDDEN = """value => {
     Object.defineProperty(document, "hidden", {value, configurable: true});
     document.dispatchEvent(new Event("visibilitychange"));
 }"""
+
+
+@pytest.fixture
+def broker(tmp_path):
+    """Each test's own, because these tests break things."""
+    with Mosquitto(tmp_path / "mosquitto") as mosquitto:
+        yield mosquitto
 
 
 @pytest.fixture
@@ -147,10 +155,18 @@ def test_guide_animates_and_practice_sends_nothing(start, home, visit):
 
 def test_in_the_demo_a_click_goes_through_the_real_pipeline_to_an_appliance(tmp_path, visit):
     with Demo(tmp_path) as demo:
-        page = visit(demo)
+        page = visit(demo, viewport=PHONE)
         vacuum = page.get_by_role("group", name="Simulated vacuum")
         expect(vacuum).to_contain_text("Docked")
         page.get_by_role("button", name="OK sign vacuum").click()
         expect(page.get_by_label("Play by itself")).not_to_be_checked()
         expect(vacuum).to_contain_text("Cleaning", timeout=90_000)
         expect(page.locator(".history")).to_contain_text("% sure")
+        for part in (page.locator(".stage"), vacuum, page.locator(".chips").first, newest(page)):
+            expect(part).to_be_in_viewport()
+
+        asked = []
+        page.on("request", lambda request: "/perform/" in request.url and asked.append(request.url.split("/")[-1]))
+        with page.expect_response("**/perform/swipe_right"):
+            page.get_by_role("button", name="Swipe right").click()  # which works only on a selected appliance
+        assert asked == ["swipe_right"]
