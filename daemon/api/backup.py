@@ -2,15 +2,18 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from daemon.api.common import FieldProblem, TheService, answers
+from daemon.api.teaching import RawBody, TheLibrary
+from daemon.backup import make_backup, restore_backup
 from daemon.config import transfer
+from daemon.config.models import slug
 from daemon.runtime.service import Service
 
 _ANY_CONFIG = {kind: {"schema": {"type": "object"}} for kind in ("application/yaml", "application/json")}
+_ZIP = {"application/zip": {"schema": {"type": "string", "format": "binary"}}}
 
 Everything = Annotated[bool, Query(description="Take its name, camera and broker too.")]
 
@@ -25,10 +28,10 @@ class Restored(BaseModel):
     missing: list[FieldProblem] = Field(description="Secrets that were masked, and have to be typed in again.")
 
 
-def _restored(service: Service, report: transfer.ImportReport, gestures: int = 0) -> Restored:
+def _restored(service: Service, report: transfer.ImportReport) -> Restored:
     missing = [FieldProblem(path=list(path), message=message) for path, message in report.missing]
     devices, mappings = len(service.config.devices), len(service.config.mappings)
-    return Restored(devices=devices, mappings=mappings, gestures=gestures, kept=report.kept, missing=missing)
+    return Restored(devices=devices, mappings=mappings, gestures=report.gestures, kept=report.kept, missing=missing)
 
 
 def _download(content: str | bytes, name: str, media_type: str) -> Response:
@@ -47,9 +50,24 @@ def export_config(service: TheService) -> Response:
     responses={204: {"description": "All of it was taken."}},
     openapi_extra={"requestBody": {"content": _ANY_CONFIG}},
 )
-async def import_config(service: TheService, request: Request, everything: Everything = False) -> Restored | Response:
+def import_config(service: TheService, body: RawBody, everything: Everything = False) -> Restored | Response:
     """Replace the config with an export, in YAML or JSON. Another room's leaves the name, camera and broker alone."""
-    imported = await run_in_threadpool(transfer.read_import, await request.body())
+    imported = transfer.read_import(body)
     everything = everything or transfer.is_of_this_room(imported, service.config)
-    report = await run_in_threadpool(transfer.import_config, service.store, imported, everything=everything)
+    report = transfer.import_config(service.store, imported, everything=everything)
     return _restored(service, report) if report.kept or report.missing else Response(status_code=204)
+
+
+@router.get("/backup", response_class=Response, responses=answers("application/zip"))
+def download_backup(service: TheService, library: TheLibrary) -> Response:
+    """One zip of the exported config and the taught gestures."""
+    name = f"handcue-{slug(service.config.name)}.zip"
+    return _download(make_backup(service.store, library), name, "application/zip")
+
+
+@router.put("/backup", openapi_extra={"requestBody": {"content": _ZIP}})
+def upload_backup(service: TheService, library: TheLibrary, body: RawBody, everything: Everything = False) -> Restored:
+    """Restore a backup. By default this daemon keeps its name, camera, broker and login."""
+    report = restore_backup(service.store, library, body, everything=everything)
+    service.follow_files()
+    return _restored(service, report)

@@ -119,6 +119,7 @@ class ConfigStore:
             self._adopt(raw, self.load(raw))
         except ConfigError as error:
             self.problem = str(error)
+        self._keep_private()
         if (self.config, self.problem) != before:
             if self.problem:
                 log.error("%s: %s\nThe last good config keeps running.", self.path, self.problem)
@@ -133,14 +134,16 @@ class ConfigStore:
                 self.history.keep(self._raw)
             self._adjusting = adjusting
         self._raw, self.document, self.problem = raw, document, None
-        self._keep_private()
 
     def _keep_private(self) -> None:
+        """A file that cannot be read may hold anything."""
         try:
-            if holds_secrets(self.document.data) and self.path.stat().st_mode & stat.S_IROTH:
+            if (self.problem or holds_secrets(self.document.data)) and self.path.stat().st_mode & stat.S_IROTH:
                 self.path.chmod(0o600)
+        except FileNotFoundError:
+            pass
         except OSError:
-            log.warning("%s holds a secret that other users can read; run chmod 600 on it", self.path)
+            log.warning("%s may hold a secret that other users can read; run chmod 600 on it", self.path)
 
     def switch(self, enabled: bool) -> None:
         """Off takes effect at once and lasts through a restart, whatever state the file is in."""

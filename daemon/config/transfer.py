@@ -20,6 +20,7 @@ NAME, ENABLED, CAMERA, MQTT = ("name",), ("enabled",), ("camera",), ("mqtt",)
 class ImportReport:
     kept: list[str] = field(default_factory=list)  # this daemon's own, where the import had others
     missing: list[Problem] = field(default_factory=list)  # secrets that neither has
+    gestures: int = 0  # that came with it, in a backup
 
 
 def exported(document: Document) -> str:

@@ -26,6 +26,7 @@ from pipelines.core.errors import InputError
 
 MAX_FILE_BYTES = MAX_INDEX_BYTES  # a stored example takes under 60,000
 MAX_FRAMES = 30 * MAX_SECONDS  # in one archive
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)  # what reading a bad zip raises
 
 OnClash = Literal["refuse", "merge", "keep_both"]
 ImportOutcome = Literal["added", "merged", "unchanged"]
@@ -42,7 +43,7 @@ class Imported:
     exported_as: str
 
 
-def exported(library: Library, entries: Sequence[StoredGesture]) -> bytes:
+def exported(library: Library, entries: Sequence[StoredGesture], folder: str = "") -> bytes:
     """Recordings that have gone missing are left out."""
 
     def present(clips: Sequence[StoredClip]) -> tuple[StoredClip, ...]:
@@ -53,9 +54,9 @@ def exported(library: Library, entries: Sequence[StoredGesture]) -> bytes:
     ]
     index, data = Index(gestures=tuple(kept)), io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
-        archive.writestr(INDEX, index.as_bytes(), zipfile.ZIP_DEFLATED)
+        archive.writestr(folder + INDEX, index.as_bytes(), zipfile.ZIP_DEFLATED)
         for file in sorted(index.files):
-            archive.writestr(file, (library.folder / file).read_bytes())
+            archive.writestr(folder + file, (library.folder / file).read_bytes())
     return data.getvalue()
 
 
@@ -104,19 +105,19 @@ def _outcome(old: StoredGesture | None, new: StoredGesture) -> ImportOutcome:
 def _read(data: bytes, labels: Collection[str]) -> list[tuple[StoredGesture, Addition]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            reader = _Reader(archive)
+            reader = ArchiveReader(archive)
             index = parse_index(reader.read(INDEX), INDEX)
             index.check_limits()
             usable = [one for one in index.gestures if one.examples or (one.mistakes and one.name in labels)]
             gestures = [(one, reader.addition(one)) for one in usable]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
+    except DAMAGE:
         raise InputError("this is not an export of handcue's gestures, or it is damaged") from None
     if not gestures:
         raise InputError("the export holds no gestures")
     return gestures
 
 
-class _Reader:
+class ArchiveReader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._members = {info.filename.rpartition("/")[2]: info for info in archive.infolist()}

@@ -4,8 +4,6 @@ Recordings are written first and never altered, and the index is then replaced i
 leaves the old gestures or the new.
 """
 
-import fcntl
-import os
 import secrets
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +15,7 @@ from daemon.gestures.clips import Packed, unpack
 from daemon.gestures.index import Index, Kind, StoredClip, StoredGesture, clean_name, index_path, read_index
 from daemon.gestures.learning import lesson_of
 from daemon.spelling import folded
-from daemon.system.files import make_private_folder, write_atomically
+from daemon.system.files import folder_lock, make_private_folder, write_atomically
 from pipelines.classifiers.taught.gesture import TaughtGesture
 from pipelines.core.errors import InputError
 from pipelines.core.sighting import Sighting
@@ -79,7 +77,7 @@ class Library:
 
     def add_all(self, additions: Sequence[Addition]) -> list[StoredGesture]:
         """All are added, or none."""
-        with self._locked():
+        with folder_lock(self.config_folder):
             entries = {folded(entry.name): entry for entry in self.entries}
             for typed, examples, mistakes, kind in additions:
                 name = self.spelled(typed)
@@ -104,7 +102,7 @@ class Library:
 
     def remove(self, entry_id: str, clip_id: str | None, unmap: Callable[[str], None]) -> None:
         """One clip, or with None all of them. `unmap` is called first if the gesture is about to be no more."""
-        with self._locked():
+        with folder_lock(self.config_folder):
             entry = self.entry(entry_id)
             gone = entry.clips if clip_id is None else (self.clip(entry, clip_id),)
             examples, mistakes = (
@@ -120,7 +118,7 @@ class Library:
 
     def rename(self, entry_id: str, typed: str, remap: Callable[[str, str], None]) -> StoredGesture:
         """While `remap` changes the config, both names exist, so that the config is valid at every moment."""
-        with self._locked():
+        with folder_lock(self.config_folder):
             before, entry, name = self.entries, self.entry(entry_id), clean_name(typed)
             if entry.name in self.labels:
                 raise UserError(f"'{entry.name}' is built in, and keeps its name")
@@ -139,13 +137,16 @@ class Library:
             return renamed
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
-        handle = os.open(self.config_folder, os.O_RDONLY)
+    def undone_on_error(self) -> Iterator[None]:
+        """For additions alone: a removed recording is gone."""
+        before = self.entries
         try:
-            fcntl.flock(handle, fcntl.LOCK_EX)
             yield
-        finally:
-            os.close(handle)
+        except Exception:
+            with folder_lock(self.config_folder):
+                if self.entries != before:
+                    self._save(before)
+            raise
 
     def _save(self, entries: Sequence[StoredGesture], packed: Sequence[Packed] = ()) -> None:
         index, before = Index(gestures=tuple(entries)), read_index(self.config_folder).files

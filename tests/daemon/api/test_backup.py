@@ -1,8 +1,13 @@
+import io
+import zipfile
+from pathlib import Path
+
 import pytest
 
 from daemon.config import load_config
 from tests.rigs.daemon import api_in_process
 
+RELEASED = Path(__file__).parents[2] / "fixtures/release-0.1.0/home"
 DOOR = {
     "type": "switch",
     "confirm": False,
@@ -70,3 +75,56 @@ def test_a_masked_payload_is_kept_for_its_own_topic_alone(api):
     shown["mqtt"]["on"]["topic"] = "elsewhere"
     assert "is masked" in api.put("/api/devices/gate", json=shown).json()["detail"]
     assert config_of(api).devices["gate"].mqtt["on"].model_dump() == DOOR["mqtt"]["on"]
+
+
+def zipped(changes=None):
+    """The folder of a 0.1.0 installation."""
+    files, data = {str(path.relative_to(RELEASED)): path for path in RELEASED.rglob("*.*")}, io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, path in files.items():
+            if content := (changes or {}).get(name, bytes)(path.read_bytes()):
+                archive.writestr(f"home/{name}", content)
+    return data.getvalue()
+
+
+def taught(api):
+    return {gesture["name"]: gesture for gesture in api.get("/api/taught").json()}
+
+
+def test_a_backup_brings_mappings_and_taught_gestures_to_a_fresh_install(api, tmp_path):
+    api.put("/api/backup", content=zipped()).raise_for_status()
+    fresh = api_in_process(tmp_path / "fresh", name="new")
+    before, answer = config_of(fresh), fresh.put("/api/backup", content=api.get("/api/backup").content)
+    released, after = load_config(RELEASED / "config.yaml"), config_of(fresh)
+    assert (after.mappings, after.wake) == (released.mappings, released.wake)
+    assert (after.name, after.camera, after.mqtt, after.http) == (before.name, before.camera, before.mqtt, before.http)
+    assert (answer.json()["gestures"], taught(fresh).keys()) == (4, taught(api).keys())
+    assert {mapping.gesture for mapping in after.mappings} & taught(fresh).keys()
+
+
+def test_a_backup_finds_a_gesture_that_was_renamed_since(api):
+    api.put("/api/backup", content=zipped()).raise_for_status()
+    backup, gesture = api.get("/api/backup").content, next(one for one in taught(api).values() if one["mapped"])
+    api.patch(f"/api/taught/{gesture['id']}", json={"name": "newer"}).raise_for_status()
+    api.put("/api/backup", content=backup).raise_for_status()
+    assert (len(taught(api)), taught(api)["newer"]["mapped"]) == (4, True)
+
+
+@pytest.mark.parametrize(
+    ("backup", "cause"),
+    [
+        (zipped()[:-100], "damaged"),
+        (zipped({"config.yaml": lambda _: None}), "holds one config.yaml"),
+        (zipped({"config.yaml": lambda _: b"version: 2"}), "newer"),
+        (zipped({"config.yaml": lambda _: b"#" * 1_000_001}), "limit"),
+        (zipped({"config.yaml": lambda _: b"wake: {gesture: nothing}"}), "not a pose"),
+        (zipped({"gestures/index.json": lambda _: b'{"handcue_gestures": 9}'}), "newer"),
+        (zipped({next(RELEASED.glob("gestures/*.gz")).relative_to(RELEASED).as_posix(): lambda _: None}), "lacks"),
+    ],
+    ids=["cut short", "no config", "newer config", "too large", "invalid config", "newer gestures", "an example gone"],
+)
+def test_a_bad_backup_is_refused_by_name_and_changes_nothing(api, config_file, backup, cause):
+    before, answer = config_file.read_bytes(), api.put("/api/backup", content=backup)
+    assert (answer.status_code, config_file.read_bytes(), taught(api)) == (422, before, {})
+    assert cause in answer.json()["detail"]
+    assert not list(config_file.parent.glob("gestures/*.gz"))
