@@ -19,7 +19,7 @@ mqtt:
   # tls: false
 
 http:
-  host: 127.0.0.1  # 0.0.0.0 opens the page to your home network; it always needs the token
+  host: 127.0.0.1  # 0.0.0.0 opens the page to your home network, over HTTPS; it always needs the token
   port: 8484
   # picture: true  # false never shows the camera's picture on the page, only the hand's skeleton
 

@@ -14,7 +14,7 @@ ports:
   8484/tcp: 8484
 ports_description:
   8484/tcp: The page and the API
-webui: http://[HOST]:[PORT:8484]/
+webui: https://[HOST]:[PORT:8484]/
 watchdog: tcp://[HOST]:[PORT:8484]
 options:
   token: null

@@ -77,4 +77,4 @@ def _make(certificate: Path, key_file: Path, host: str) -> None:
             certificate.unlink(missing_ok=True)
             private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
             write_atomically(key_file, private)
-            write_atomically(certificate, signed.public_bytes(pem), 0o644)
+            write_atomically(certificate, signed.public_bytes(pem))

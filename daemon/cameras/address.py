@@ -20,6 +20,7 @@ _PLACE = re.compile(r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+)(?::(?P<port>[0-9]{0,5
 _MEANT_AS_ADDRESS = re.compile(
     r"""  .*:// | (rtsp|http)s?\s*[:;/\\]                             # a scheme, misplaced or mistyped
         | /{0,2}[^/]*:.*@ | .*\?.*= | .*(pass(word|wd)?|pwd)=         # a login, in front or behind
+        | (?!picamera:)[\w.-]+:[^/.]+$                                # one that YAML has cut short at a ' #'
         | (//)?([^/]*@)?( [0-9]{1,3}(\.[0-9]{1,3}){3} | \[[0-9a-f:]+\] | localhost | [\w.-]+:[0-9]{2,5}
                         | [\w.-]+\.(local|lan|home|arpa|internal|box|com|net|org) )(:[0-9]+)?([/?]|$)""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
@@ -70,7 +71,7 @@ def unquoted(source: str) -> str:
     """Without the quotation marks that a word processor, a chat or a manual put round it."""
     source = source.strip()
     inner = source.strip(_QUOTES).strip()
-    quoted = source[:1] in _QUOTES and (source[-1:] in _QUOTES or _URL.match(inner))
+    quoted = source[:1] in _QUOTES and (source[-1:] in _QUOTES or _MEANT_AS_ADDRESS.match(inner))
     return inner if quoted else source
 
 

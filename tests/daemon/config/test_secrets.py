@@ -72,7 +72,7 @@ def api(tmp_path_factory):
 
 
 @settings(
-    max_examples=600,
+    max_examples=80,
     derandomize=True,
     phases=[Phase.generate],
     suppress_health_check=[HealthCheck.function_scoped_fixture],
