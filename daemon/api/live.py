@@ -17,6 +17,7 @@ JPEG_QUALITY = 75
 router = APIRouter(prefix="/api", tags=["Camera"])
 
 Holder = Annotated[str, Query(max_length=64, description="Any text that tells this page or script from others.")]
+OfWaking = Annotated[bool, Query(description="Sleep as soon as the waking pose ends, so that each try wakes it.")]
 
 
 def skeleton(service: Service, snapshot: Snapshot) -> dict[str, Any]:
@@ -60,9 +61,9 @@ def picture(service: TheService) -> Response:
 
 
 @router.put("/practice", status_code=204)
-async def start_practice(service: TheService, holder: Holder = "") -> None:
+async def start_practice(service: TheService, holder: Holder = "", waking: OfWaking = False) -> None:
     """Show gestures and send nothing, for the next 10 s. Repeat the request to go on practising."""
-    service.router.practice.hold(holder)
+    service.router.practice.hold(holder, waking=waking)
 
 
 @router.delete("/practice", status_code=204)

@@ -50,7 +50,7 @@ class Renaming(BaseModel, extra="forbid"):
 
 
 @dataclass(frozen=True)
-class ImportReport(GestureReport):
+class ImportedGestureReport(GestureReport):
     outcome: archive.ImportOutcome
     exported_as: str
 
@@ -145,12 +145,12 @@ def import_taught(
     library: TheLibrary,
     body: RawBody,
     clash: Annotated[archive.OnClash, Query(description=_CLASH)] = "refuse",
-) -> list[ImportReport]:
+) -> list[ImportedGestureReport]:
     """Add what an export holds. Nothing is replaced, and a gesture that is here already keeps its present name."""
     imported = archive.import_into(library, body, clash)
     reports = _reports(service, library, [one.entry for one in imported])
     return [
-        ImportReport(**vars(report), outcome=one.outcome, exported_as=one.exported_as)
+        ImportedGestureReport(**vars(report), outcome=one.outcome, exported_as=one.exported_as)
         for report, one in zip(reports, imported, strict=True)
     ]
 

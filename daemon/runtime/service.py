@@ -96,6 +96,7 @@ class Service:
     def _tick(self) -> None:
         self.dispatcher.tick()
         self._states.report()
+        self.worker.brief_wakes = self.router.practice.of_waking
         self.router.tick(self.worker.snapshot.awake)
 
     def _tend_files(self) -> None:

@@ -22,10 +22,12 @@ from pipelines.core.events import Event, Sleep, Wake
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Sighting
 from pipelines.loop import Loop, Outcome
+from pipelines.spotting.recogniser import Recogniser
 
 WAIT = 0.2  # seconds for a frame, before looking at the config and feeding the watchdog
 GAP = 1.5  # seconds between frames, or from a frame to its events, after which it sleeps and forgets what was begun
 VIEWED = 2.0  # seconds after a request for the picture in which somebody is taken to be watching
+BRIEF = 0.3  # seconds beyond the time that waking takes, for which a brief wake lasts
 RETRY = 2.0  # seconds after the loop has failed
 
 log = logging.getLogger(__name__)
@@ -42,7 +44,7 @@ class WorkerConfig:
 
 
 class FrameWorker(threading.Thread):
-    """Other threads replace `wanted` and read `snapshot`. The camera and the loop are this thread's alone."""
+    """Other threads set `wanted` and `brief_wakes`, and read `snapshot`. The rest is this thread's alone."""
 
     def __init__(
         self,
@@ -56,6 +58,7 @@ class FrameWorker(threading.Thread):
         self._folder, self._on_event, self._open_feed = folder, on_event, open_feed
         self._camera = Camera(wanted.config.camera, folder, open_feed)
         self.snapshot = Snapshot(self._camera.status)
+        self.brief_wakes = False  # sleep once the waking pose has ended, as practising that pose needs
         self._loop: Loop | None = None
         self._recording: list[Sighting] | None = None
         self._viewed = self._used = self._last_t = -math.inf
@@ -143,7 +146,7 @@ class FrameWorker(threading.Thread):
         elif item.t - self._last_t > GAP:
             self._interrupt(self._loop)
         self._last_t = item.t
-        self._loop.recogniser.keep_awake(self._used)
+        self._time_sleep(self._loop.recogniser)
         began, recording = time.perf_counter(), self._recording
         self._loop.follow_all = recording is not None
         outcome = self._loop.step(item)
@@ -156,6 +159,13 @@ class FrameWorker(threading.Thread):
             self._on_event(event)
         if outcome.sighting and recording is not None:
             recording.append(outcome.sighting)
+
+    def _time_sleep(self, recogniser: Recogniser) -> None:
+        wake = self._obeyed.config.wake
+        stay_awake = wake.hold + BRIEF if self.brief_wakes else wake.stay_awake
+        if recogniser.settings.stay_awake != stay_awake:
+            recogniser.settings = replace(recogniser.settings, stay_awake=stay_awake)
+        recogniser.keep_awake(self._used)
 
     def _publish(self, loop: Loop, item: Frame | Sighting, outcome: Outcome, seconds: float) -> None:
         before, totals = self.snapshot, self.snapshot.totals

@@ -74,7 +74,8 @@ class LandmarkSeries:
 def seconds_from(times: Times, t: Times) -> Times:
     """From each of `times` to the nearest of `t`, which is in order."""
     after = np.searchsorted(t, times).clip(max=len(t) - 1)
-    return np.minimum(np.abs(times - t[after]), np.abs(times - t[(after - 1).clip(min=0)]))
+    before = (after - 1).clip(min=0)
+    return np.asarray(np.minimum(np.abs(times - t[before]), np.abs(times - t[after])))
 
 
 def resample(times: Times, t: Times, rows: Floats) -> Floats:

@@ -21,8 +21,8 @@ def traced(work):
         tracemalloc.stop()
 
 
-def test_an_example_is_cut_from_two_minutes_in_little_memory():
-    clip = joined(*[sign("zigzag")] * 30)
+def test_an_example_is_cut_from_five_minutes_in_little_memory():
+    clip = joined(*[sign("zigzag")] * 75)
     packed, peak = traced(lambda: pack(clip, "a long clip"))
     assert 5 < packed.clip.seconds <= 10
     assert peak < MOST_BYTES

@@ -1,4 +1,4 @@
-"""A stall breaks whatever the hand had begun. The worker's turns are taken by hand, on a clock that the test sets."""
+"""Stalls and sleep. The worker's turns are taken by hand, on a clock that the test sets."""
 
 import signal
 import time
@@ -16,6 +16,7 @@ from pipelines.core.sighting import Sighting
 from pipelines.files.recording import write_recording
 from pipelines.synthetic.performer import perform
 from tests.rigs.daemon import Daemon
+from tests.rigs.signs import joined
 from tests.rigs.support import wait_for
 
 
@@ -25,10 +26,11 @@ def play(tmp_path, monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: clock.now, perf_counter=time.perf_counter, now=0.0)
     monkeypatch.setattr(worker_module, "time", clock)
 
-    def events(sightings, wake=True, late=lambda _: 0.0):
+    def events(sightings, wake=True, late=lambda _: 0.0, brief_wakes=False):
         config, told = load_config(None), []
         config = config.model_copy(update={"wake": config.wake.model_copy(update={"enabled": wake})})
         worker = FrameWorker(WorkerConfig(config, load_models(config, tmp_path)), tmp_path, told.append, None)
+        worker.brief_wakes = brief_wakes
         for sighting in sightings:
             clock.now = sighting.t + late(sighting)
             worker._step(sighting)
@@ -64,11 +66,18 @@ def test_a_slow_camera_is_no_stall(play):
     assert [event.name for event in fired(play(perform(["thumb_up"], fps=4)))] == ["thumb_up"]
 
 
+def test_each_try_at_the_waking_pose_counts_once_while_that_is_practised(play):
+    tries = joined(*[perform([], fps=15)] * 3, perform(["palm"], wake=False, fps=15))
+    events = play(tries, brief_wakes=True)
+    assert sum(isinstance(event, Wake) for event in events) == 4
+    assert not fired(events)
+
+
 def test_a_process_stopped_during_a_held_fist_sends_nothing_when_it_resumes(tmp_path, broker, listener):
     """The camera shows the fist until it could fire on being lowered, and then an empty room."""
     fist = perform(["fist"], fps=15)
-    held = [sighting for sighting in fist if sighting.t < 4.6]
-    write_recording(source := tmp_path / "fist.jsonl", held + [Sighting(4.6 + n / 15, 640, 480) for n in range(900)])
+    held = [sighting for sighting in fist if sighting.t < 4.3]
+    write_recording(source := tmp_path / "fist.jsonl", held + [Sighting(4.3 + n / 15, 640, 480) for n in range(900)])
     tv = {"tv": {"type": "tv", "entity_id": "media_player.tv"}}
     mappings = [{"gesture": "fist", "device": "tv", "command": "power"}]
     with Daemon(tmp_path / "d", broker.port, camera={"source": source}, devices=tv, mappings=mappings) as daemon:
