@@ -22,7 +22,7 @@ def make_backup(store: ConfigStore, library: Library) -> bytes:
     return data.getvalue()
 
 
-def restore_backup(store: ConfigStore, library: Library, data: bytes, *, everything: bool) -> transfer.ImportReport:
+def restore_backup(store: ConfigStore, library: Library, data: bytes, *, everything: bool) -> transfer.ImportSummary:
     """All of it or nothing. A zip of the folder itself serves too. Gestures taught since the backup stay."""
     config, has_gestures = _opened(data)
     for path in FILE_ONLY:

@@ -28,7 +28,7 @@ class Restored(BaseModel):
     missing: list[FieldProblem] = Field(description="Secrets that were masked, and have to be typed in again.")
 
 
-def _restored(service: Service, report: transfer.ImportReport) -> Restored:
+def _restored(service: Service, report: transfer.ImportSummary) -> Restored:
     missing = [FieldProblem(path=list(path), message=message) for path, message in report.missing]
     devices, mappings = len(service.config.devices), len(service.config.mappings)
     return Restored(devices=devices, mappings=mappings, gestures=report.gestures, kept=report.kept, missing=missing)

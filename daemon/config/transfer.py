@@ -17,7 +17,7 @@ NAME, ENABLED, CAMERA, MQTT = ("name",), ("enabled",), ("camera",), ("mqtt",)
 
 
 @dataclass
-class ImportReport:
+class ImportSummary:
     kept: list[str] = field(default_factory=list)  # this daemon's own, where the import had others
     missing: list[Problem] = field(default_factory=list)  # secrets that neither has
     gestures: int = 0  # that came with it, in a backup
@@ -45,9 +45,9 @@ def is_of_this_room(imported: Data, config: Config) -> bool:
     return slug(str(name)) == slug(config.name)
 
 
-def import_config(store: ConfigStore, imported: Data, *, everything: bool) -> ImportReport:
+def import_config(store: ConfigStore, imported: Data, *, everything: bool) -> ImportSummary:
     """Unless `everything`, the name, the camera and the broker stay this daemon's."""
-    report = ImportReport()
+    report = ImportSummary()
 
     def change(data: Data, config: Config) -> None:
         new, old = copy.deepcopy(imported), store.document
