@@ -5,6 +5,7 @@ agree on who was first. One camera may lag another, so claims are matched by cou
 claim to a command wins unless another daemon has already made three.
 """
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -34,7 +35,7 @@ class Claim(BaseModel):
 @dataclass(slots=True)
 class _Burst:
     leader: Claim  # the last to win
-    last: float = 0.0
+    last: float = -math.inf
     counts: Counter[str] = field(default_factory=Counter)  # by run
 
 
@@ -43,16 +44,23 @@ class Claims:
         self._bursts: dict[str, _Burst] = {}  # by key, oldest first
 
     def settle(self, claim: Claim, t: float) -> Claim:
-        """The claim that wins: this one, or the one that it repeats."""
+        """The claim that wins: this one, or the one that it repeats. `t` is when it was made, if that is known."""
         while self._bursts:
             oldest = next(iter(self._bursts))
-            if t - self._bursts[oldest].last < WINDOW and len(self._bursts) < MAX_REMEMBERED:
+            if t - self._bursts[oldest].last < 2 * WINDOW and len(self._bursts) < MAX_REMEMBERED:
                 break
             del self._bursts[oldest]
         burst = self._bursts.pop(claim.key, _Burst(claim))
+        if t - burst.last >= WINDOW:
+            burst = _Burst(claim)
         self._bursts[claim.key] = burst
-        burst.last = t
+        burst.last = max(burst.last, t)
         if burst.counts[claim.run] == burst.counts[burst.leader.run]:
             burst.leader = claim
         burst.counts[claim.run] += 1
         return burst.leader
+
+    def welcome(self, run: str) -> None:
+        """A daemon that has just connected has heard no claim, and takes itself to be level with the leader."""
+        for burst in self._bursts.values():
+            burst.counts[run] = burst.counts[burst.leader.run]

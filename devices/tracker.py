@@ -88,7 +88,7 @@ class CommandTracker:
 
     def disconnect(self) -> list[Effect]:
         self.online = self._claims_return = False
-        self._news = {}
+        self._claims, self._news = Claims(), {}
         unsent = [job for job in self._jobs.values() if not job.request]
         return [self._jobs.pop(job.id).result("not_sent", "the broker went away") for job in unsent]
 
@@ -101,10 +101,10 @@ class CommandTracker:
         if obstacle := device.transport.obstacle(device.spellings[order.command], self.bridge.offer):
             return [job.result("not_sent", obstacle)]
         self._jobs[job.id] = job
-        if order.gesture is None or not self._claims_return:
+        if order.gesture is None:
             return [job.result("pending"), RoundTrip(job.id)]
         claim = Claim(id=job.id, by=self.topics.base, key=device.fingerprint(order.command, order.value))
-        return [job.result("pending"), claim.message]
+        return [job.result("pending"), claim.message, *([] if self._claims_return else [RoundTrip(job.id)])]
 
     def tell(self, news: Message, seen: Now, now: Now) -> list[Effect]:
         """Users' automations act on news, so it too goes at once or never. Call this after starting the commands.
@@ -145,9 +145,11 @@ class CommandTracker:
         return self._advance(now)
 
     def on_claim(self, claim: Claim, now: Now) -> list[Effect]:
-        winner = self._claims.settle(claim, now.steady)
-        self._claims_return |= claim.run == self._run_id
+        if not claim.key and claim.run != self._run_id:
+            self._claims.welcome(claim.run)
         job = self._jobs.get(claim.id)
+        winner = self._claims.settle(claim, job.order.seen.steady if job else now.steady)
+        self._claims_return |= claim.run == self._run_id
         if job is None or job.cleared:
             return []
         if winner is not claim:
@@ -200,7 +202,7 @@ class CommandTracker:
         return effects
 
     def _probe(self) -> Message:
-        """A claim to nothing, to learn whether claims get through."""
+        """A claim to nothing, which greets other daemons and shows whether claims get through."""
         return Claim(id=f"{self._run_id}-0", by=self.topics.base, key="").message
 
     def _state_of(self, transport: Transport) -> ApplianceState:

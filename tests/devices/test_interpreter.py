@@ -20,7 +20,7 @@ SELECTING = (
 
 
 def test_a_gesture_publishes_its_command_once_and_unretained():
-    message, news = only(Message, Room(VOLUME).gesture("thumb_up"))
+    _, message, news = only(Message, Room(VOLUME).gesture("thumb_up"))
     assert (news.topic, news.retain) == ("handcue/lounge/gesture", False)
     assert (message.topic, message.retain) == ("handcue/lounge/bridge/command", False)
     assert commands([message]) == [

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from devices.effects import Result, Unused
 from devices.messages import Message
+from devices.topics import CLAIMS
 from tests.rigs.controller import DEVICES, EPOCH, Room, actions, commands, mapping, only, statuses
 
 VOLUME = mapping("thumb_up", "tv", "volume_up")
@@ -143,7 +144,7 @@ def test_neither_the_command_nor_its_news_goes_after_a_pause(ticks):
     else:
         room.t += 3
     effects += room.thaw()
-    assert (statuses(effects), only(Message, effects)) == (["pending", "not_sent"], [])
+    assert (statuses(effects), [it.topic for it in only(Message, effects)]) == (["pending", "not_sent"], [CLAIMS])
 
 
 def test_an_answer_that_waited_unread_during_a_stall_still_counts():
