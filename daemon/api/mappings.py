@@ -4,11 +4,14 @@ import secrets
 from dataclasses import asdict, dataclass
 
 from fastapi import APIRouter, HTTPException, Response
+from pydantic import Field
 
 from daemon.api.common import TheService
+from daemon.config.dead_mappings import DeadMappings
 from daemon.config.models import Config, StoredMapping
 from daemon.config.reading import Data
 from daemon.gestures.known import GestureInfo
+from daemon.runtime.service import Service
 from devices.errors import nearest
 from devices.models import Mapping
 from devices.rules import gestures_used
@@ -21,8 +24,24 @@ class ListedGesture(GestureInfo):
     mapped: bool
 
 
+class ListedMapping(StoredMapping):
+    warning: str | None = Field(
+        default=None, exclude_if=lambda text: text is None, description="Why it can never work. Ignored in a request."
+    )
+
+
+def dead_mappings(service: Service, config: Config) -> DeadMappings:
+    controller = service.dispatcher.controller
+    return DeadMappings(config, service.gestures, controller.offer, controller.doors)
+
+
+def _listed(service: Service, config: Config, *mappings: StoredMapping) -> list[ListedMapping]:
+    dead = dead_mappings(service, config)
+    return [ListedMapping(**dict(mapping), warning=dead.why(mapping)) for mapping in mappings]
+
+
 def as_data(mapping: Mapping) -> Data:
-    return mapping.model_dump(mode="json", exclude_defaults=True)
+    return mapping.model_dump(mode="json", exclude={"warning"}, exclude_defaults=True)
 
 
 def _index(config: Config, mapping_id: str) -> int:
@@ -56,36 +75,37 @@ def simulate_gesture(service: TheService, name: str) -> None:
 
 
 @router.get("/mappings")
-async def list_mappings(service: TheService) -> list[StoredMapping]:
+async def list_mappings(service: TheService) -> list[ListedMapping]:
     """Every mapping, in the file's order."""
-    return service.config.mappings
+    config = service.config
+    return _listed(service, config, *config.mappings)
 
 
 @router.post("/mappings", status_code=201)
-def add_mapping(service: TheService, mapping: StoredMapping, response: Response) -> StoredMapping:
+def add_mapping(service: TheService, mapping: ListedMapping, response: Response) -> ListedMapping:
     """Add one mapping, which gets a new id. A conflict with another is refused with the reason."""
     entry = as_data(mapping) | {"id": secrets.token_hex(4)}
     config = service.store.edit(lambda data, config: in_file(data, config).append(entry))
     response.headers["Location"] = f"/api/mappings/{entry['id']}"
-    return config.mappings[-1]
+    return _listed(service, config, config.mappings[-1])[0]
 
 
 @router.get("/mappings/{id}")
-async def get_mapping(service: TheService, id: str) -> StoredMapping:  # noqa: A002
+async def get_mapping(service: TheService, id: str) -> ListedMapping:  # noqa: A002
     """One mapping."""
     config = service.config
-    return config.mappings[_index(config, id)]
+    return _listed(service, config, config.mappings[_index(config, id)])[0]
 
 
 @router.put("/mappings/{id}")
-def replace_mapping(service: TheService, id: str, mapping: StoredMapping) -> StoredMapping:  # noqa: A002
+def replace_mapping(service: TheService, id: str, mapping: ListedMapping) -> ListedMapping:  # noqa: A002
     """Replace a mapping. It keeps its id."""
 
     def change(data: Data, config: Config) -> None:
         in_file(data, config)[_index(config, id)] = as_data(mapping) | {"id": id}
 
     config = service.store.edit(change)
-    return config.mappings[_index(config, id)]
+    return _listed(service, config, config.mappings[_index(config, id)])[0]
 
 
 @router.delete("/mappings/{id}", status_code=204)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from daemon.api.common import TheService, answers
+from daemon.api.mappings import dead_mappings
 from daemon.cameras.camera import CameraStatus
 from daemon.config.problems import MAX_PROBLEMS, dotted
 from daemon.config.secrets import missing_secrets
@@ -64,6 +65,7 @@ def status_of(service: Service) -> Status:
         "Recognition": seen.problem,
         "Light": "it is too dark to see a hand well" if seen.light == "too dark" else None,
         **dispatcher.problems(),
+        **dead_mappings(service, config).problems(),
         "Config": service.store.problem,
         "Backup": "; ".join(f"{dotted(path)} {words}" for path, words in gaps[:MAX_PROBLEMS]),
     }

@@ -16,19 +16,25 @@ class GestureInfo:
     name: str
     kind: Literal["motion", "pose", "trained", "taught"]
     description: str
-    held: bool  # a pose, which can also be the wake gesture
+    held: bool  # a pose
+    wakes: bool  # it can be the waking pose
+    seen: bool  # false if the model in use cannot recognise it from a camera
 
 
 def known_gestures(model: Path | None, folder: Path) -> dict[str, GestureInfo]:
     """`model` is the config's `recognition.model`, and `folder` the config's."""
-    known = {name: GestureInfo(name, "motion", how, False) for name, how in MOTIONS.items()}
-    known |= {name: GestureInfo(name, "pose", how, True) for name, how in POSES.items()}
-    if model:
-        labels = (label for label in _labels(folder / model, stamp(folder / model)) if label not in known)
-        known |= {label: GestureInfo(label, "trained", "A label of your trained model", True) for label in labels}
+    heads = _labels(folder / model, stamp(folder / model)) if model else {}
+    # A trained model replaces the built-in poses, the built-in motions, or both. Pictures are not read while asleep.
+    seen = {*heads.get("poses", heads.get("classes", POSES)), *heads.get("streams", MOTIONS)}
+    known = {name: GestureInfo(name, "motion", how, False, False, name in seen) for name, how in MOTIONS.items()}
+    known |= {name: GestureInfo(name, "pose", how, True, True, name in seen) for name, how in POSES.items()}
+    for label in sorted(set().union(*heads.values()) - known.keys()):
+        wakes = label in heads.get("poses", ())
+        known[label] = GestureInfo(label, "trained", "A label of your trained model", True, wakes, label in seen)
     for entry in read_index(folder).gestures:
         if entry.examples and entry.name not in known:
-            known[entry.name] = GestureInfo(entry.name, "taught", f"A {entry.kind} of your own", entry.kind == "pose")
+            held = entry.kind == "pose"
+            known[entry.name] = GestureInfo(entry.name, "taught", f"A {entry.kind} of your own", held, held, True)
     return known
 
 
@@ -38,5 +44,5 @@ def gesture_files(model: Path | None, folder: Path) -> list[Stamp | None]:
 
 
 @lru_cache(maxsize=1)
-def _labels(path: Path, _: Stamp | None) -> list[str]:
+def _labels(path: Path, _: Stamp | None) -> dict[str, set[str]]:
     return model_labels(path)

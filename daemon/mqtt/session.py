@@ -28,7 +28,7 @@ def _now() -> Now:
     return Now(time.monotonic(), time.time())
 
 
-def _announcement(config: Config, gestures: Iterable[str]) -> Announcement:
+def announcement_of(config: Config, gestures: Iterable[str]) -> Announcement:
     return Announcement(
         name=config.name,
         base_topic=config.base_topic,
@@ -61,7 +61,7 @@ class BrokerSession:
         self._announced = MemoryFile(config_path, "announced", Announcement)
         doors = self._doors.content.fingerprints if self._doors.content else ()
         self.controller = Controller(config.base_topic, config.devices, config.mappings, self._run_id, doors)
-        self.presence = Presence(_announcement(config, gestures), self._run_id, self._announced.content)
+        self.presence = Presence(announcement_of(config, gestures), self._run_id, self._announced.content)
         self.link = self._new_link(config)
 
     def _new_link(self, config: Config) -> Link:
@@ -71,7 +71,7 @@ class BrokerSession:
 
     def configure(self, config: Config, gestures: Iterable[str]) -> None:
         with self._lock:
-            self.presence.configure(_announcement(config, gestures))
+            self.presence.configure(announcement_of(config, gestures))
             renamed = self.presence.offline != self.link.will
             if renamed or config.mqtt != self.link.settings:
                 self.link.publish(replace(self.link.will, payload="") if renamed else self.link.will)

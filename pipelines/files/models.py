@@ -41,10 +41,10 @@ def _read(path: Path, ending: tuple[str, ...] = ("",)) -> tuple[str, Arrays]:
     return method, arrays
 
 
-def model_labels(path: Path) -> list[str]:
-    """What a model answers with, read without its weights or its code."""
+def model_labels(path: Path) -> dict[str, set[str]]:
+    """What a model answers with, read without its weights or its code: by KATH's head, or under `classes`."""
     arrays = _read(path, ("labels", "classes"))[1]
-    return sorted({str(label) for labels in arrays.values() for label in labels.flat} - {NONE})
+    return {key.partition(".")[0]: {str(label) for label in labels.flat} - {NONE} for key, labels in arrays.items()}
 
 
 def load_model(path: Path) -> Model:

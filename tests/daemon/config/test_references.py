@@ -17,7 +17,7 @@ mappings: [{{gesture: {}, device: tv, command: mute}}]
 def test_a_models_labels_are_checked_without_loading_it(tmp_path, monkeypatch, model):
     labels, path = models.load_model(model).labels, tmp_path / "config.yaml"
     monkeypatch.delattr(models, "model_class")
-    assert models.model_labels(model) == sorted(labels)
+    assert set().union(*models.model_labels(model).values()) == set(labels)
     path.write_text(TEXT.format(model, labels[-1]))
     assert load_config(path).mappings[0].gesture == labels[-1]
     path.write_text(TEXT.format(model, "no_such_label"))

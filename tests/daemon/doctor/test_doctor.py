@@ -89,4 +89,5 @@ def test_an_entity_that_the_blueprint_forbids_and_a_wrong_clock_are_named(tmp_pa
     answer_as_the_blueprint(listener, "media_player.other")
     found = examine(check_home, tmp_path, broker.port, devices=DEVICES)
     assert found["Home Assistant"].startswith("problem: the blueprint does not allow media_player.tv")
+    assert found["Blueprint"].startswith("warning: a newer one")
     assert found["Clock"].startswith("warning")
