@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from daemon.api.common import FieldProblem, TheService, answers
 from daemon.api.teaching import RawBody, TheLibrary
-from daemon.backup import make_backup, restore_backup
 from daemon.config import transfer
+from daemon.config.backup import make_backup, restore_backup
 from daemon.config.models import slug
 from daemon.runtime.service import Service
 

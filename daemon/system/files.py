@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,8 +31,15 @@ def open_for_writing(path: Path) -> bool:
             fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # the usual signal of a broken lease ends the process
             fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
     except OSError as error:
-        return isinstance(error, BlockingIOError)
+        return isinstance(error, BlockingIOError) and not _is_on_a_server(path)
     return False
+
+
+def _is_on_a_server(path: Path) -> bool:
+    """NFS and SMB refuse a lease whenever their server has not given them one."""
+    device = path.stat().st_dev
+    mount = rf"(?m)^\d+ \d+ {os.major(device)}:{os.minor(device)} .* - (nfs|cifs|smb)"
+    return bool(re.search(mount, Path("/proc/self/mountinfo").read_text(errors="replace")))
 
 
 @contextmanager

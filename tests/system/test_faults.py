@@ -198,16 +198,20 @@ def test_jump_of_the_clock(home):
     home.offset.unlink()
 
 
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 def test_full_disk(home):
     """No file of the daemon can grow, its log included."""
     daemon, edit = home.daemon, {"gesture": "rock", "device": "tv", "command": "power"}
-    before = {path.name: path.read_bytes() for path in daemon.folder.iterdir()}
+    before = files_in(daemon.folder)
     limits = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
     try:
         assert daemon.api.post("/api/mappings", json=edit).status_code == 507
         assert len(daemon.api.get("/api/mappings").json()) == 2
         recovers_and_obeys_once(home)
-        assert {path.name: path.read_bytes() for path in daemon.folder.iterdir()} == before
+        assert files_in(daemon.folder) == before
     finally:
         resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, limits)
     assert daemon.api.post("/api/mappings", json=edit).status_code == 201

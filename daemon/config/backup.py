@@ -3,9 +3,11 @@
 import io
 import zipfile
 
-from daemon.config import ConfigError, ConfigStore, transfer
+from daemon.config import transfer
+from daemon.config.problems import ConfigError
 from daemon.config.reading import Data, at, put
 from daemon.config.remote import FILE_ONLY
+from daemon.config.store import ConfigStore
 from daemon.errors import UserError
 from daemon.gestures import archive
 from daemon.gestures.index import FOLDER, INDEX, parse_index
