@@ -15,17 +15,21 @@ import { stage } from "./stage.js";
 const RENEW_MS = 3000; // the daemon ends practice 10 s after the last request
 const IDLE_MS = 5 * 60_000; // a forgotten page must not leave the house without gestures
 
-/** Holds commands back for as long as the element is shown. Calls `onIdle` when nobody has gestured for long. */
-export const withoutCommands = (onIdle) =>
+/**
+ * Holds commands back for as long as the element is shown. Calls `onIdle` when nobody has gestured for long.
+ * With `waking`, the daemon sleeps again after each try at the waking pose, so that the next one counts.
+ */
+export const withoutCommands = (onIdle, waking = false) =>
   whileShown((signal) => {
     // Each window holds practice for itself, so that none ends another's.
     const address = path`practice?holder=${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
     let [newest, since] = [null, Date.now()];
     const renew = () => {
-      const activity = state.history.findLast(({ event }) => event === "gesture")?.id + JSON.stringify(state.taught);
+      const activity =
+        state.history.findLast(({ event }) => ["gesture", "wake"].includes(event))?.id + JSON.stringify(state.taught);
       if (activity !== newest) [newest, since] = [activity, Date.now()];
       if (Date.now() - since > IDLE_MS) onIdle();
-      else if (!document.hidden) put(address).catch(() => {}); // the connection reports an outage
+      else if (!document.hidden) put(`${address}&waking=${waking}`).catch(() => {}); // the connection reports an outage
     };
     const timer = setInterval(renew, RENEW_MS);
     renew();
@@ -58,7 +62,7 @@ export function practise(gesture) {
   const isTry = ({ id, event, reason, gesture: name }) =>
     id > before && ["gesture", "wake", "passed_over"].includes(event) && reason !== "return_stroke" && !isWaking(name);
   const content = (close) => [
-    withoutCommands(close),
+    withoutCommands(close, gesture?.name === state.settings.wake.gesture),
     gesture && goneNote({ gesture: gesture.name }),
     h(".viewer", stage({ overlay: gesture && h(".inset", animated(gesture.name)) }), readiness()),
     gesture && h("p", gesture.description, "."),

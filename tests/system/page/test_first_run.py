@@ -101,7 +101,7 @@ def test_camera_that_is_plugged_in_later_is_found_by_search_and_shows_its_pictur
         page.get_by_label("Camera", exact=True).select_option(label="Webcam")
         go_on(page, "Check left and right")
         expect(page.locator("canvas.picture")).to_be_visible()
-        assert saved(daemon)["camera"]["source"] == str(tmp_path / "dev/video0")
+        assert saved(daemon)["camera"]["source"] == "/dev/v4l/by-id/usb-Webcam-video-index0"
 
 
 def test_next_saves_the_broker_and_stays_to_show_its_answer(tmp_path, configure, visit):
