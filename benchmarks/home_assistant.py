@@ -86,13 +86,13 @@ def traffic(house: House, gesturing: list[Daemon]) -> str:
 
 
 def all_at_once(house: House, daemons: list[Daemon]) -> str:
-    """A claim lasts 0.5 s, so one command is expected only of a round whose gestures fell within that."""
+    """A claim lasts 2 s, so one command is expected only of a round whose gestures fell within that."""
     counts = []
     for _ in range(10):
         before = len(house.listener.on("handcue/+/bridge/command"))
         with ThreadPoolExecutor(len(daemons)) as pool:
             list(pool.map(lambda daemon: daemon.simulate("push"), daemons))
-        time.sleep(1.5)
+        time.sleep(2.5)
         times = [message.json["ts"] for message in house.listener.on("handcue/+/gesture")[-len(daemons) :]]
         counts.append(
             f"{len(house.listener.on('handcue/+/bridge/command')) - before} in {max(times) - min(times):.2f} s"
