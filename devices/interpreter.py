@@ -19,7 +19,7 @@ Step = Mapping | Selected | Unused | ConfirmationAsked
 
 
 @dataclass(slots=True)
-class _Hold:
+class _Repetition:
     mappings: list[Mapping]
     seen: float
     due: float
@@ -41,7 +41,7 @@ class Interpreter:
         self._needs_confirming = needs_confirming
         self._index: dict[str, dict[str | None, list[Mapping]]] = {}  # by gesture, then by the selection it needs
         self._selectors: dict[str, str] = {}  # device: gesture
-        self._hold: _Hold | None = None
+        self._hold: _Repetition | None = None
         self._question: _Question | None = None
 
     def configure(self, mappings: Sequence[Mapping]) -> list[Step]:
@@ -70,7 +70,7 @@ class Interpreter:
         for mapping in prompt:
             steps += self.select(mapping.device) if mapping.command == SELECT else [mapping]
         if repeating := [mapping for mapping in prompt if mapping.repeat]:
-            self._hold = _Hold(repeating, seen=t, due=t + FIRST_REPEAT)
+            self._hold = _Repetition(repeating, seen=t, due=t + FIRST_REPEAT)
         return steps + self._ask(guarded, t)
 
     def held(self, name: str, t: float) -> list[Step]:
