@@ -46,7 +46,7 @@ def _device(config: Config, name: str) -> Device:
 
 def _listed(service: Service, config: Config, name: str) -> ListedDevice:
     device = _device(config, name)
-    controller = service.dispatcher.controller
+    controller = service.broker.controller
     info = describe_device(name, device, controller.offer, controller.doors)
     return ListedDevice(**dict(info), settings=masked_device(device))
 
@@ -79,7 +79,7 @@ def _keep_guard(entry: Data, name: str, before: Device, new_name: str, after: De
 
 def _suggested(service: Service, config: Config, name: str) -> list[Mapping]:
     _device(config, name)
-    controller = service.dispatcher.controller
+    controller = service.broker.controller
     return suggest(name, config.devices, config.mappings, controller.offer, controller.doors)
 
 
@@ -92,7 +92,7 @@ async def list_device_types() -> list[TypeInfo]:
 @router.get("/bridge/entities")
 async def bridge_entities(service: TheService) -> OfferInfo | None:
     """The entities that the blueprint allows, or null until it has announced itself."""
-    controller = service.dispatcher.controller
+    controller = service.broker.controller
     return describe_offer(offer, controller.doors) if (offer := controller.offer) else None
 
 
@@ -177,7 +177,7 @@ async def send_command(service: TheService, name: str, command: CommandBody) -> 
     """Send one command, with no gesture and no confirmation, and wait up to 3 s for its result."""
     _device(service.config, name)
     last_id, deadline = service.journal.last_id, time.monotonic() + RESULT_WAIT
-    result = service.dispatcher.send(name, command.command, command.value)
+    result = service.broker.send(name, command.command, command.value)
     while time.monotonic() < deadline:
         for entry in service.journal.since(last_id):
             if isinstance(news := entry.event, Result) and news.id == result.id and news.status != "pending":

@@ -31,7 +31,7 @@ class ListedMapping(StoredMapping):
 
 
 def dead_mappings(service: Service, config: Config) -> DeadMappings:
-    controller = service.dispatcher.controller
+    controller = service.broker.controller
     return DeadMappings(config, service.gestures, controller.offer, controller.doors)
 
 

@@ -52,19 +52,19 @@ class Status(BaseModel):
 
 def health_of(service: Service) -> Health:
     camera = service.worker.snapshot.seeing or not service.config.enabled
-    broker = service.dispatcher.link.connected
+    broker = service.broker.link.connected
     return Health(healthy=camera and broker, camera=camera, broker=broker)
 
 
 def status_of(service: Service) -> Status:
-    seen, dispatcher, config = service.worker.snapshot, service.dispatcher, service.config
-    camera, link = seen.camera, dispatcher.link
+    seen, broker, config = service.worker.snapshot, service.broker, service.config
+    camera, link = seen.camera, broker.link
     gaps = missing_secrets(service.store.document.data)
     problems = {
         "Camera": camera.problem,
         "Recognition": seen.problem,
         "Light": "it is too dark to see a hand well" if seen.light == "too dark" else None,
-        **dispatcher.problems(),
+        **broker.problems(),
         **dead_mappings(service, config).problems(),
         "Config": service.store.problem,
         "Backup": "; ".join(f"{dotted(path)} {words}" for path, words in gaps[:MAX_PROBLEMS]),
@@ -76,7 +76,7 @@ def status_of(service: Service) -> Status:
         enabled=service.config.enabled,
         awake=seen.awake or service.worker.wanted.always_awake,
         practice=service.router.practice.on,
-        selected=dispatcher.controller.selected,
+        selected=broker.controller.selected,
         fps=round(camera.fps, 1),
         light=seen.light,
         camera=camera,
@@ -84,10 +84,10 @@ def status_of(service: Service) -> Status:
             connected=link.connected,
             problem=link.problem,
             base_topic=config.base_topic,
-            name_clash=dispatcher.presence.clash,
-            bridge=dispatcher.controller.offer is not None,
+            name_clash=broker.presence.clash,
+            bridge=broker.controller.offer is not None,
             blueprint_outdated=bool(problems["Blueprint"]),
-            clock_skew=round(dispatcher.controller.skew, 3),
+            clock_skew=round(broker.controller.skew, 3),
         ),
         config_problem=service.store.problem,
         problems=[f"{part}: {problem}" for part, problem in problems.items() if problem],

@@ -59,7 +59,7 @@ class Show:
             if self.busy:  # the hand takes seconds to get there, and a selection must last until it has
                 service.worker.keep_awake()
             time.sleep(LOOK)
-            if self._feed.busy or service.dispatcher.controller.offer is None or not self._can_wake:
+            if self._feed.busy or service.broker.controller.offer is None or not self._can_wake:
                 continue
             awake = service.worker.snapshot.awake
             if self._requests:

@@ -33,11 +33,11 @@ class Service:
         self.journal = Journal()
         self.loaded = LoadedGestures(store)
         self._requests = SettingRequests(store)
-        self.dispatcher = BrokerSession(store.config, self.gestures, store.path, self.journal.add, self._on_request)
-        self.router = EventRouter(store, self.journal, self.dispatcher)
+        self.broker = BrokerSession(store.config, self.gestures, store.path, self.journal.add, self._on_request)
+        self.router = EventRouter(store, self.journal, self.broker)
         wanted = WorkerConfig(store.config, self.loaded.models)
         self.worker = FrameWorker(wanted, store.folder, self._on_event, open_feed)
-        self._states = StateReporter(self.worker, self.dispatcher)
+        self._states = StateReporter(self.worker, self.broker)
         self._files = Chore("files", self._tend_files, POLL)  # apart, so that a slow SD card delays no time-out
         self._chores = Chore("clock", self._tick, TICK), self._files, Chore("memory", release_free_memory, TIDY)
         self._lock = threading.RLock()
@@ -60,8 +60,8 @@ class Service:
     def stop(self) -> None:
         for chore in self._chores:
             chore.stop()
-        self.dispatcher.report({self.dispatcher.presence.topics.awake: "OFF"})
-        self.dispatcher.stop()
+        self.broker.report({self.broker.presence.topics.awake: "OFF"})
+        self.broker.stop()
         self.worker.stop()
 
     def follow_files(self) -> None:
@@ -78,9 +78,9 @@ class Service:
             self.loaded.refresh()
             config = self.config
             self.worker.wanted = WorkerConfig(config, self.loaded.models)
-            self.dispatcher.configure(config, self.gestures)
+            self.broker.configure(config, self.gestures)
             if not config.enabled:
-                self.dispatcher.sleep()
+                self.broker.sleep()
             self._states.report()
         self.journal.add(ConfigChanged(self.store.problem))
 
@@ -94,7 +94,7 @@ class Service:
         self._files.nudge()
 
     def _tick(self) -> None:
-        self.dispatcher.tick()
+        self.broker.tick()
         self._states.report()
         self.worker.brief_wakes = self.router.practice.of_waking
         self.router.tick(self.worker.snapshot.awake)
@@ -103,4 +103,4 @@ class Service:
         self._requests.obey()
         self.store.refresh()
         self.follow_files()
-        self.dispatcher.save()
+        self.broker.save()

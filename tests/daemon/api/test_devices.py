@@ -22,7 +22,7 @@ def test_a_rename_writes_down_the_guard_that_the_old_name_gave(api, config_file,
 
 
 def test_a_guard_outlasts_a_rename_in_the_file_while_the_daemon_is_stopped(tmp_path):
-    api_in_process(tmp_path, devices={"Garage door": RELAY}).app.state.service.dispatcher.save()
+    api_in_process(tmp_path, devices={"Garage door": RELAY}).app.state.service.broker.save()
     listed = api_in_process(tmp_path, devices={"Shed": RELAY}).get("/api/devices/Shed").json()
     assert (listed["needs_confirming"], "earlier name" in listed["guard_reason"]) == (True, True)
 
@@ -39,7 +39,7 @@ def test_the_page_is_told_to_ask_about_a_relay_until_the_answer_is_stored(api, a
 
 def test_an_offered_entity_says_why_it_would_be_guarded(api):
     entities = [{"entity_id": "switch.a", "beside": "gate"}, {"entity_id": "switch.b"}, {"entity_id": "sensor.door"}]
-    session = api.app.state.service.dispatcher
+    session = api.app.state.service.broker
     session.received(
         session.link, Message("handcue/test/bridge/entities", json.dumps({"version": 1, "entities": entities}))
     )

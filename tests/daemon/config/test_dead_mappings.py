@@ -56,7 +56,7 @@ def test_what_home_assistant_does_not_offer_is_said(tmp_path):
     mappings = [MUTE | {"command": "next_track"}, {"gesture": "ok", "device": "gate", "command": "open"}]
     api = api_in_process(tmp_path, devices=DEVICES, mappings=mappings)
     session, offer = (
-        api.app.state.service.dispatcher,
+        api.app.state.service.broker,
         {"version": 1, "entities": [{"entity_id": "media_player.tv", "features": 8}]},
     )
     session.received(session.link, Message("handcue/test/bridge/entities", json.dumps(offer)))

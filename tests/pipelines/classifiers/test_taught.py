@@ -231,7 +231,7 @@ def test_a_long_clip_is_cut_down_to_the_gesture():
 def test_following_a_stream_gives_the_fit_of_a_whole_clip():
     templates = [example.stroke for name in ("zigzag", "hook", "snap") for example in lesson(name).examples]
     run = Demonstration.of(HandPair.of(sign("hook", seed=5))).steps
-    follower, fits = warping.Follower(warping.Shelf(templates)), []
+    follower, fits = warping.OnlineDtw(warping.PackedTemplates(templates)), []
     for t, row in zip(run.t, run.rows, strict=True):
         follower.step(t, row)
         fits.append(follower.fits())
