@@ -21,14 +21,16 @@ import numpy as np
 import torch
 
 from benchmarks.picture_conditions import Condition, conditions
-from pipelines.classifiers.pictures.model import Photo, PictureModel, Training
+from pipelines.classifiers.pictures.model import Photo, PictureModel
 from pipelines.core.frame import Frame
 from pipelines.features.raised import raised_hands
-from pipelines.files.clips import TrackedClip, judge, track_examples, train
+from pipelines.files.clips import TrackedClip, judge, track_examples
 from pipelines.files.datasets import Example, read_dataset
 from pipelines.files.inputs import track_clip
 from pipelines.files.models import DEFAULT, Model, load_model, save_model
 from pipelines.files.photos import read_photo
+from pipelines.training.methods import train
+from pipelines.training.options import Training
 from pipelines.training.scoring.boxes import score_boxes
 from pipelines.training.scoring.evaluation import Evaluation
 

@@ -15,13 +15,14 @@ from daemon.cli.options import Json
 from daemon.cli.report import print_report, summarise
 from daemon.errors import UserError
 from pipelines.classifiers.kath.model import KathModel
-from pipelines.classifiers.pictures.model import Training
 from pipelines.core.vocabulary import NONE
-from pipelines.files.clips import TrackedClip, check_trainable
+from pipelines.files.clips import TrackedClip
 from pipelines.files.datasets import Example
 from pipelines.files.datasets.example import is_photo
 from pipelines.files.models import DEFAULT, Model, load_model
 from pipelines.spotting.recogniser import RecogniserSettings
+from pipelines.training.methods import check_trainable
+from pipelines.training.options import Training
 from pipelines.training.scoring.answers import Confusion
 from pipelines.training.scoring.evaluation import Evaluation
 from pipelines.training.scoring.folds import divide

@@ -16,11 +16,12 @@ from rich.progress import Progress
 from daemon.cli.classify import parse_among
 from daemon.errors import UserError
 from devices.errors import nearest
-from pipelines.classifiers.pictures.model import Epoch, Training
 from pipelines.core.vocabulary import NONE
-from pipelines.files.clips import TrackedClip, track_examples, train
+from pipelines.files.clips import TrackedClip, track_examples
 from pipelines.files.datasets import Example, read_dataset
 from pipelines.files.models import DEFAULT, METHODS, Model, require_extra
+from pipelines.training.methods import train
+from pipelines.training.options import Epoch, Training
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from daemon.cli import learning
-from pipelines.classifiers.pictures.model import Training
-from pipelines.files.clips import check_trainable
 from pipelines.files.models import DEFAULT, save_model
+from pipelines.training.methods import check_trainable
+from pipelines.training.options import Training
 
 log = logging.getLogger(__name__)
 

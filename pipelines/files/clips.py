@@ -11,16 +11,15 @@ from pathlib import Path
 import cv2
 
 from pipelines.classifiers.kath.model import KathModel
-from pipelines.classifiers.pictures.model import Photo, Training
+from pipelines.classifiers.pictures.model import Photo
 from pipelines.core.errors import InputError
 from pipelines.core.frame import UPRIGHT, Frame, Mount
 from pipelines.core.sighting import Picture, Sighting
-from pipelines.core.vocabulary import NONE
 from pipelines.features.raised import raised_hands
 from pipelines.files.datasets import Example, read_boxes
 from pipelines.files.datasets.example import is_photo
 from pipelines.files.inputs import footage_seconds, open_input, track_clip
-from pipelines.files.models import DEFAULT, Model, model_class, require_extra
+from pipelines.files.models import DEFAULT, Model
 from pipelines.files.photos import read_photo
 from pipelines.files.recording import is_recording
 from pipelines.tracking.clip import clip_sized
@@ -123,28 +122,3 @@ def _unpacked(jpeg: bytes) -> Picture:
 
 def judge(model: Model, clip: TrackedClip, among: Collection[str] | None = None) -> tuple[str | None, float]:
     return model.judge(clip.sightings, among) if isinstance(model, KathModel) else model.judge(clip.photos, among)
-
-
-def check_trainable(method: str, examples: Iterable[Example]) -> None:
-    """What can be told before the examples are tracked, which takes a while."""
-    if getattr(model_class(method), "needs_torch", False):
-        require_extra("torch", f"Training {method}")
-    labels = sorted({example.label for example in examples})
-    if len(labels) < 2:
-        raise InputError(f"The data has only one class, {labels[0]!r}. Training needs at least two to tell apart")
-
-
-def train(method: str, clips: Sequence[TrackedClip], training: Training) -> Model:
-    kind = model_class(method)
-    if not issubclass(kind, KathModel):
-        _check_hands(clips, (clip for clip in clips if clip.photos))
-        return kind.train([photo for clip in clips for photo in clip.photos], training)
-    _check_hands(clips, (clip for clip in clips if clip.has_hand))
-    return kind.train(
-        ((clip.example.label, clip.sightings) for clip in clips), spotting=training.live, seed=training.seed
-    )
-
-
-def _check_hands(clips: Iterable[TrackedClip], usable: Iterable[TrackedClip]) -> None:
-    if lost := {clip.example.label for clip in clips} - {clip.example.label for clip in usable} - {NONE}:
-        raise InputError(f"No hand was found in any example labelled {', '.join(sorted(lost))}")

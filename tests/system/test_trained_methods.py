@@ -4,12 +4,13 @@ import os
 
 import pytest
 
-from pipelines.classifiers.pictures.model import Training
 from pipelines.classifiers.pictures.yolo import labelled_boxes
-from pipelines.files.clips import track_examples, train
+from pipelines.files.clips import track_examples
 from pipelines.files.datasets import read_dataset
-from pipelines.files.models import DEFAULT, METHODS, model_class, save_model
+from pipelines.files.models import DEFAULT, METHODS, save_model
 from pipelines.synthetic.painter import paint
+from pipelines.training.methods import EXTRAS, train
+from pipelines.training.options import Training
 from pipelines.training.scoring.boxes import score_boxes
 from tests.rigs.daemon import Daemon
 from tests.rigs.pose_photos import photo, posed, write_film, write_photo_set
@@ -29,7 +30,7 @@ def trained(tmp_path_factory):
     models = {}
 
     def model_of(method):
-        if model_class(method).needs_torch:
+        if method in EXTRAS:
             pytest.importorskip("torch").set_num_threads(1)  # threads that wait for each other crawl on a busy machine
         if method not in models:
             models[method] = train(method, clips, SMALL.get(method, Training()))
@@ -45,10 +46,10 @@ def film(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def base_install(tmp_path_factory):
-    """An environment in which nothing of the extra `train` can be imported."""
+    """An environment in which neither scipy nor anything of the extra `train` can be imported."""
     folder = tmp_path_factory.mktemp("base")
     (folder / "sitecustomize.py").write_text(
-        "import sys; sys.modules.update(torch=None, sklearn=None, matplotlib=None)"
+        "import sys; sys.modules.update(torch=None, sklearn=None, matplotlib=None, scipy=None)"
     )
     return {"PYTHONPATH": os.pathsep.join([str(folder), *filter(None, [os.environ.get("PYTHONPATH")])])}
 

@@ -3,29 +3,22 @@
 From the first method of the hand gesture and sign language study in Sigma J Eng Nat Sci 42(1), 99-115 (2024).
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from pipelines.classifiers.pictures.layers import softmax
-from pipelines.classifiers.pictures.model import PictureModel, Training, TrainingPhoto
+from pipelines.classifiers.pictures.model import PictureModel
 from pipelines.classifiers.pictures.skin import Mask, cut_out, hsv, tidied
 from pipelines.classifiers.pictures.window import Window, resized
 from pipelines.core.arrays import Arrays
-from pipelines.core.errors import InputError
 from pipelines.core.sighting import Floats, Hand, Picture
 
 CUT_PX = 160
 CUT_MARGIN = 1.15  # windows
 MOST_DEFECTS = 4
-# The widest gap that counts, in degrees, and the shallowest, in radii of the palm. Some finger is near any one pair of
-# limits, so the rules are learned for each pair and their verdicts are averaged.
-LIMITS = tuple(product((80.0, 100.0, 120.0), (0.4, 0.6, 0.8)))
-LEAST_SPREAD = 0.1  # the least standard deviation assumed of a measure's logarithm
 
 PRINTED_PX = 300
 PRINTED_SKIN = ((0, 48, 80), (27, 255, 255))  # HSV
@@ -74,24 +67,8 @@ class Outline:
         return min(int(gaps.sum()), MOST_DEFECTS), measures
 
 
-def _outline(picture: Picture, window: Window, hand: Hand | None) -> Outline | None:
+def hand_outline(picture: Picture, window: Window, hand: Hand | None) -> Outline | None:
     return Outline.of(cut_out(picture, window.widened(CUT_MARGIN), hand, CUT_PX, spaces=(hsv,))[1])
-
-
-def _rules(counts: NDArray[np.int_], measures: Floats, targets: NDArray[np.int_], classes: int) -> Arrays:
-    """The paper's table of rules, learned for any labels.
-
-    For each count and label: how often they go together, and the measures' means and spreads when they do.
-    """
-    shares = np.zeros((MOST_DEFECTS + 1, classes))
-    means, spreads = np.zeros((2, *shares.shape, measures.shape[1]))
-    for cell in np.ndindex(shares.shape):
-        own = targets == cell[1]
-        both = own & (counts == cell[0])
-        seen = measures[both] if both.sum() > 2 else measures[own] if own.any() else measures
-        shares[cell] = (both.sum() + 0.1) / (own.sum() + 1)
-        means[cell], spreads[cell] = seen.mean(axis=0), np.hypot(seen.std(axis=0), LEAST_SPREAD)
-    return {"shares": shares, "means": means, "spreads": spreads}
 
 
 def _log_odds(rules: Arrays, outline: Outline) -> Floats:
@@ -104,27 +81,10 @@ def _log_odds(rules: Arrays, outline: Outline) -> Floats:
 class Convexity(PictureModel):
     method = "convexity"
 
-    @classmethod
-    def fit(cls, lessons: Sequence[TrainingPhoto], classes: Sequence[str], training: Training) -> Arrays:
-        if training.literal:
-            if list(classes) != list("012345"):
-                raise InputError("With the paper's settings convexity knows only the labels 0, 1, 2, 3, 4 and 5")
-            return {}
-        seen = [(_outline(one.photo.picture(), one.window, one.photo.hand), one.target) for one in lessons]
-        outlines = [outline for outline, _ in seen if outline]
-        if not outlines:
-            raise InputError("No hand stands out from its background in any picture")
-        targets = np.array([target for outline, target in seen if outline])
-        tables = []
-        for limits in LIMITS:
-            counts, measures = map(np.array, zip(*(outline.measured(*limits) for outline in outlines), strict=True))
-            tables.append(_rules(counts, measures, targets, len(classes)))
-        return {name: np.array([rules[name] for rules in tables]) for name in tables[0]} | {"limits": np.array(LIMITS)}
-
     def scores(self, picture: Picture, hand: Hand) -> Floats:
         if self.literal:
             return _scores_as_printed(picture)
-        outline = _outline(picture, Window.around(hand.points), hand)
+        outline = hand_outline(picture, Window.around(hand.points), hand)
         if outline is None:
             return np.zeros(len(self.classes), np.float32)
         return softmax(_log_odds(self._arrays, outline))

@@ -1,4 +1,4 @@
-"""The one interface of the picture methods: train on photos, judge a photo, read the daemon's hand, save and load."""
+"""The one interface of the picture methods: judge a photo, read the daemon's hand, save and load."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
@@ -11,7 +11,6 @@ from pipelines.classifiers.pictures.known_hands import KnownHands
 from pipelines.classifiers.pictures.window import Window
 from pipelines.core.arrays import Arrays
 from pipelines.core.box import Box
-from pipelines.core.errors import InputError
 from pipelines.core.sighting import Floats, Hand, Picture
 from pipelines.core.vocabulary import NONE
 
@@ -26,40 +25,10 @@ class Photo:
     boxes: Sequence[Box] | None = None  # from the data set's box file, if it has one
 
 
-@dataclass(frozen=True, slots=True)
-class Epoch:
-    number: int  # from 1
-    of: int
-    loss: float
-    accuracy: float  # on the training pictures as they were shown, so with augmentation
-
-
-@dataclass(frozen=True, slots=True)
-class Training:
-    epochs: int | None = None  # None for the method's own schedule
-    literal: bool = False  # the paper's settings as printed, in place of ours
-    seed: int = 0
-    depth: float = 0.125  # yolo: the share of Darknet-53's residual blocks
-    width: float = 0.25  # yolo: the share of its feature maps
-    live: bool = True  # kath: also learn to spot motions in a stream, which judging cut clips does not need
-    report: Callable[[Epoch], None] = lambda _: None
-
-
-@dataclass(frozen=True, slots=True)
-class TrainingPhoto:
-    """A training photo that shows a hand."""
-
-    photo: Photo
-    window: Window
-    target: int  # the label's place among the classes
-    mirror: bool  # whether its mirror image, which is the other hand, has the same label
-
-
 class PictureModel(ABC):
-    """A method's whole state is its arrays. A subclass supplies `fit` and `scores`."""
+    """A method's whole state is its arrays. A subclass supplies `scores`."""
 
     method: ClassVar[str]
-    needs_torch: ClassVar[bool] = False  # to train; never to run
 
     def __init__(self, arrays: Arrays) -> None:
         self._arrays = arrays
@@ -67,10 +36,6 @@ class PictureModel(ABC):
         self.labels = tuple(label for label in self.classes if label != NONE)
         self.literal = bool(arrays["literal"])
         self._known = KnownHands(arrays["hands"], arrays["hand_targets"])
-
-    @classmethod
-    @abstractmethod
-    def fit(cls, lessons: Sequence[TrainingPhoto], classes: Sequence[str], training: Training) -> Arrays: ...
 
     @abstractmethod
     def scores(self, picture: Picture, hand: Hand) -> Floats:
@@ -80,28 +45,6 @@ class PictureModel(ABC):
     def locate(cls, photo: Photo) -> Window | None:
         """Where a training photo's hand is."""
         return Window.around(photo.hand.points) if photo.hand else None
-
-    @classmethod
-    def train(cls, photos: Sequence[Photo], training: Training) -> Self:
-        found = [(photo, window) for photo in photos if (window := cls.locate(photo))]
-        classes = sorted({photo.label for photo, _ in found})
-        if lost := sorted({photo.label for photo in photos} - {*classes, NONE}):
-            raise InputError(f"No hand was found in any picture labelled {', '.join(lost)}")
-        known = KnownHands.of([(classes.index(photo.label), photo.hand) for photo, _ in found if photo.hand])
-        sided = known.sided()
-        targets = [classes.index(photo.label) for photo, _ in found]
-        lessons = [
-            TrainingPhoto(*pair, target, target not in sided) for pair, target in zip(found, targets, strict=True)
-        ]
-        return cls(
-            cls.fit(lessons, classes, training)
-            | {
-                "classes": np.array(classes),
-                "literal": np.array(training.literal),
-                "hands": known.points,
-                "hand_targets": known.targets,
-            }
-        )
 
     def judge(self, photos: Sequence[Photo], among: Collection[str] | None = None) -> tuple[str | None, float]:
         """One answer for a photo, or for several frames of one clip. `among` forces a choice if there is a hand."""

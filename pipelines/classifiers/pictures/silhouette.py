@@ -1,12 +1,10 @@
 """The hand cut out of its background and cropped to its own outline."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from pipelines.classifiers.pictures.model import TrainingPhoto
 from pipelines.classifiers.pictures.skin import Mask, cut_out
 from pipelines.classifiers.pictures.window import Window
 from pipelines.core.sighting import Floats, Hand, Picture
@@ -14,8 +12,6 @@ from pipelines.core.sighting import Floats, Hand, Picture
 CUT_PX = 96
 SIZE = 60  # pixels
 CUT_MARGIN = 1.15  # windows; a curled hand's outline reaches well beyond its landmarks
-TILT = 18.0  # degrees, either way
-STRETCH = 0.12  # of width against height, either way
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +21,7 @@ class Silhouette:
 
     @classmethod
     def of(cls, picture: Picture, hand: Hand) -> "Silhouette":
-        return cls.cropped(*_cut_out(picture, Window.around(hand.points), hand), np.eye(2))
-
-    @classmethod
-    def copies(cls, lesson: TrainingPhoto, count: int, rng: np.random.Generator) -> Iterator["Silhouette"]:
-        """The photo's own, then tilted and stretched ones, every other one as the other hand."""
-        mask, grey = _cut_out(lesson.photo.picture(), lesson.window, lesson.photo.hand)
-        for number in range(count):
-            tilt, stretch = rng.uniform(-1, 1, 2) * (number > 1)
-            warp = cv2.getRotationMatrix2D((0, 0), TILT * tilt, 1)[:, :2]
-            warp[0] *= (1 + STRETCH * stretch) * (-1 if lesson.mirror and number % 2 else 1)
-            yield cls.cropped(mask, grey, warp)
+        return cls.cropped(*mask_and_grey(picture, Window.around(hand.points), hand), np.eye(2))
 
     @classmethod
     def cropped(cls, mask: Mask, grey: Picture, warp: np.ndarray) -> "Silhouette":
@@ -50,6 +36,6 @@ class Silhouette:
         return cls(cropped, (shading - float(mean.item())) / (float(spread.item()) + 1))
 
 
-def _cut_out(picture: Picture, window: Window, hand: Hand | None) -> tuple[Mask, Picture]:
+def mask_and_grey(picture: Picture, window: Window, hand: Hand | None) -> tuple[Mask, Picture]:
     cut, mask = cut_out(picture, window.widened(CUT_MARGIN), hand, CUT_PX)
     return mask, np.asarray(cv2.cvtColor(cut, cv2.COLOR_BGR2GRAY), np.uint8)

@@ -12,9 +12,8 @@ import numpy as np
 from pipelines.classifiers.pictures.anchors import decode, in_pixels, overlap, priors, suppress
 from pipelines.classifiers.pictures.darknet import BOX, OBJECT_PRIOR, STRIDES, yolov3
 from pipelines.classifiers.pictures.layers import NumpyLayers, sigmoid
-from pipelines.classifiers.pictures.model import Photo, PictureModel, Training, TrainingPhoto
+from pipelines.classifiers.pictures.model import Photo, PictureModel
 from pipelines.classifiers.pictures.window import Window, edge_colour, evenly_lit, resized
-from pipelines.core.arrays import Arrays
 from pipelines.core.box import Box
 from pipelines.core.sighting import Floats, Hand, Picture
 from pipelines.core.vocabulary import NONE
@@ -47,7 +46,6 @@ def labelled_boxes(photo: Photo, width: int, height: int) -> Sequence[Box]:
 
 class Yolo(PictureModel):
     method = "yolo"
-    needs_torch = True
 
     @classmethod
     def locate(cls, photo: Photo) -> Window | None:
@@ -56,12 +54,6 @@ class Yolo(PictureModel):
         height, width = photo.picture().shape[:2]
         x, y, *sides = max(in_pixels(photo.boxes, width, height).tolist(), key=lambda box: box[2] * box[3])
         return Window(x, y, max(*sides, 2) * WINDOW_PER_BOX)
-
-    @classmethod
-    def fit(cls, lessons: Sequence[TrainingPhoto], classes: Sequence[str], training: Training) -> Arrays:
-        from pipelines.classifiers.pictures.yolo_training import fit_detector
-
-        return fit_detector(lessons, classes, training)
 
     def detect(self, picture: Picture, sure: float = SURE) -> list[Box]:
         """Every hand that shows a trained pose, best first. The hand tracker has no part in this."""

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from pipelines.classifiers.pictures.model import Epoch
+from pipelines.training.options import Epoch
 from pipelines.training.scoring.answers import Confusion
 
 MOST_LABELLED = 60  # classes; beyond this their names and counts could not be read

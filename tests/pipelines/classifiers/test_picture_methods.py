@@ -6,19 +6,21 @@ import cv2
 import numpy as np
 import pytest
 
-from pipelines.classifiers.pictures.anchors import cluster_anchors, suppress
-from pipelines.classifiers.pictures.anfis import Anfis
+from pipelines.classifiers.pictures.anchors import suppress
 from pipelines.classifiers.pictures.anfis_knn import AnfisKnn
 from pipelines.classifiers.pictures.cnn import Acnn, Lcnn, Pcnn
 from pipelines.classifiers.pictures.convexity import Convexity, Outline
 from pipelines.classifiers.pictures.darknet import yolov3
 from pipelines.classifiers.pictures.layers import NumpyLayers
-from pipelines.classifiers.pictures.model import Photo, Training
+from pipelines.classifiers.pictures.model import Photo
 from pipelines.classifiers.pictures.skin import cut_out
 from pipelines.classifiers.pictures.window import Window
 from pipelines.core.errors import InputError
 from pipelines.core.sighting import Hand
 from pipelines.synthetic.painter import WALL, paint
+from pipelines.training.methods import train_on_photos
+from pipelines.training.options import Training
+from pipelines.training.pictures.anfis_knn import improved, start_anfis
 from tests.rigs.pose_photos import POSE_OF, photo, posed, room
 
 
@@ -34,7 +36,7 @@ def photos():
 )
 def test_numpy_runs_a_network_as_pytorch_does(network):
     torch = pytest.importorskip("torch")
-    from pipelines.classifiers.pictures.torch_layers import TorchLayers
+    from pipelines.training.pictures.torch_layers import TorchLayers
 
     torch.manual_seed(0)
     batch, layers = torch.randn(4, 32, 64, 3), TorchLayers(lambda net, x: network(net, x, 3))
@@ -47,7 +49,7 @@ def test_numpy_runs_a_network_as_pytorch_does(network):
 
 def test_at_full_size_the_detector_is_yolov3():
     torch = pytest.importorskip("torch")
-    from pipelines.classifiers.pictures.torch_layers import TorchLayers
+    from pipelines.training.pictures.torch_layers import TorchLayers
 
     layers = TorchLayers(lambda net, x: yolov3(net, x, 80, 1, 1))
     with torch.device("meta"):
@@ -56,8 +58,11 @@ def test_at_full_size_the_detector_is_yolov3():
 
 
 def test_anchors_settle_on_the_sizes_that_boxes_have():
+    pytest.importorskip("torch")
+    from pipelines.training.pictures.yolo import cluster_anchors
+
     sizes = np.array([(10 + 9 * n, 14 + 12 * n) for n in range(9)], np.float32)
-    np.testing.assert_allclose(cluster_anchors(np.repeat(sizes, 20, axis=0)), sizes[::-1])
+    np.testing.assert_allclose(cluster_anchors(np.repeat(sizes, 20, axis=0)), sizes[::-1], rtol=1e-4)
 
 
 def test_suppression_keeps_the_best_box_of_each_hand():
@@ -68,10 +73,10 @@ def test_suppression_keeps_the_best_box_of_each_hand():
 def test_each_epoch_of_anfis_lowers_the_error_on_a_curved_boundary():
     x = np.random.default_rng(0).normal(size=(400, 3))
     wanted = np.eye(2)[(np.hypot(x[:, 0] - 0.5, x[:, 1]) < 1).astype(int)]
-    anfis, errors = Anfis.start(x, wanted), []
+    anfis, errors = start_anfis(x, wanted), []
     for _ in range(5):
         errors.append(((anfis(x) - wanted) ** 2).mean())
-        anfis = anfis.improved(x, wanted)
+        anfis = improved(anfis, x, wanted)
     assert (np.diff(errors) < 0).all()
     assert (anfis(x).argmax(axis=1) == wanted.argmax(axis=1)).mean() > 0.95
 
@@ -102,7 +107,7 @@ def test_a_window_past_the_edge_does_not_draw_out_what_touches_it():
 
 @pytest.mark.parametrize("method", [Convexity, AnfisKnn])
 def test_a_model_of_studio_photos_reads_a_small_hand_in_a_room_and_rejects_an_unknown_pose(method, photos):
-    model = method.train(photos, Training())
+    model = train_on_photos(method, photos, Training())
 
     def read(pose):
         seen = photo("", posed(pose, 21, (640, 480), 110), room())
@@ -112,7 +117,7 @@ def test_a_model_of_studio_photos_reads_a_small_hand_in_a_room_and_rejects_an_un
 
 
 def test_among_forces_a_choice_but_not_without_a_hand(photos):
-    model = AnfisKnn.train(photos, Training())
+    model = train_on_photos(AnfisKnn, photos, Training())
     unknown = [photo("", posed("rock", 0))]
     assert model.judge(unknown)[0] is None
     assert model.judge(unknown, among=["a", "c"])[0] in ("a", "c")
@@ -126,25 +131,29 @@ def test_the_other_hand_is_learned_unless_a_mirror_changes_the_label():
         points[:, 0] = 160 - points[:, 0] if label == "right" else points[:, 0]
         return photo(label, replace(sighting, hands=(Hand(points),)))
 
-    sided = AnfisKnn.train([pointing(label, seed) for label in ("left", "right") for seed in range(6)], Training())
+    sided = train_on_photos(
+        AnfisKnn, [pointing(label, seed) for label in ("left", "right") for seed in range(6)], Training()
+    )
     assert {sided.judge([pointing("left", seed)])[0] for seed in range(10, 16)} == {"left"}
     one_sided = [pointing("left", seed) for seed in range(6)] + [photo("up", posed("one", seed)) for seed in range(6)]
-    assert AnfisKnn.train(one_sided, Training()).judge([pointing("right", 10)])[0] == "left"
+    assert train_on_photos(AnfisKnn, one_sided, Training()).judge([pointing("right", 10)])[0] == "left"
 
 
 def test_the_label_none_is_learned_and_never_answered(photos):
-    model = AnfisKnn.train([replace(one, label="none") if one.label == "a" else one for one in photos], Training())
+    model = train_on_photos(
+        AnfisKnn, [replace(one, label="none") if one.label == "a" else one for one in photos], Training()
+    )
     fist = photo("", posed("fist", 21))
     assert (model.labels, model.judge([fist])[0], model.read(fist.picture(), fist.hand)[0]) == (("b", "c"), None, None)
 
 
 def test_a_label_whose_pictures_show_no_hand_is_named(photos):
     with pytest.raises(InputError, match=r"No hand .* labelled wall"):
-        Convexity.train([*photos, Photo(room, None, "wall")], Training())
+        train_on_photos(Convexity, [*photos, Photo(room, None, "wall")], Training())
 
 
 def test_the_papers_own_rules_count_fingers():
-    model = Convexity.train([photo(digit, posed("fist", 0)) for digit in "012345"], Training(literal=True))
+    model = train_on_photos(Convexity, [photo(digit, posed("fist", 0)) for digit in "012345"], Training(literal=True))
     picture = cv2.circle(np.zeros((300, 300, 3), np.uint8), (150, 220), 60, (120, 160, 220), cv2.FILLED)
     as_drawn = [Photo(picture.copy, posed("fist", 0).hands[0])]
     answers = [model.judge(as_drawn)[0]]

@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.cluster import KMeans
 from torch import Tensor
 from torch.nn import functional
 
-from pipelines.classifiers.pictures.anchors import cluster_anchors, in_pixels, likeness, overlap, priors
-from pipelines.classifiers.pictures.augment import Augmenter, Surroundings
-from pipelines.classifiers.pictures.darknet import BOX, OBJECT_PRIOR, yolov3
-from pipelines.classifiers.pictures.fitting import NetworkSchedule, fit_network
-from pipelines.classifiers.pictures.model import Training, TrainingPhoto
+from pipelines.classifiers.pictures.anchors import in_pixels, overlap, priors
+from pipelines.classifiers.pictures.darknet import ANCHORS_PER_CELL, BOX, OBJECT_PRIOR, STRIDES, yolov3
 from pipelines.classifiers.pictures.window import Window, evenly_lit
 from pipelines.classifiers.pictures.yolo import INPUT_PX, labelled_boxes
 from pipelines.core.arrays import Arrays
 from pipelines.core.errors import InputError
 from pipelines.core.sighting import Floats, Picture
+from pipelines.training.options import Training
+from pipelines.training.pictures.augment import Augmenter, Surroundings
+from pipelines.training.pictures.fitting import NetworkSchedule, fit_network
+from pipelines.training.pictures.photos import TrainingPhoto
 
 SCHEDULE = NetworkSchedule(epochs=300, rate=4e-3)
 PRINTED_SCHEDULE = NetworkSchedule(epochs=240, rate=1e-3, momentum=0.9)
@@ -42,19 +44,19 @@ class _BoxedScene:
     targets: list[int]
 
 
-def fit_detector(lessons: Sequence[TrainingPhoto], classes: Sequence[str], training: Training) -> Arrays:
+def fit(examples: Sequence[TrainingPhoto], classes: Sequence[str], training: Training) -> Arrays:
     rng = np.random.default_rng(training.seed)
     augmenter = Augmenter(rng)
     scenes, backgrounds, shares = [], list[Picture](), list[float]()
-    for lesson in lessons:
-        picture = lesson.photo.picture()
+    for example in examples:
+        picture = example.photo.picture()
         height, width = picture.shape[:2]
-        labelled = labelled_boxes(lesson.photo, width, height)
+        labelled = labelled_boxes(example.photo, width, height)
         if strays := {box.label for box in labelled} - set(classes):
             raise InputError(f"No picture has {min(strays)} as its label or largest box, but a box file names it")
         boxes = in_pixels(labelled, width, height)
-        scenes.append(_boxed_scene(lesson, picture, boxes, [classes.index(box.label) for box in labelled]))
-        backgrounds += _backgrounds(picture, boxes, lesson.window.side, MOST_BACKGROUNDS // len(lessons) + 1, rng)
+        scenes.append(_boxed_scene(example, picture, boxes, [classes.index(box.label) for box in labelled]))
+        backgrounds += _backgrounds(picture, boxes, example.window.side, MOST_BACKGROUNDS // len(examples) + 1, rng)
         shares += (boxes[:, 2:].max(axis=1) / max(width, height)).tolist()
 
     def staged(boxed: _BoxedScene) -> tuple[Picture, Floats]:
@@ -63,7 +65,7 @@ def fit_detector(lessons: Sequence[TrainingPhoto], classes: Sequence[str], train
         return picture, np.c_[ovals.mean(axis=1), np.ptp(ovals, axis=1)].astype(np.float32)
 
     def empty() -> Picture:
-        real = rng.random() < len(backgrounds) / (len(backgrounds) + len(lessons))
+        real = rng.random() < len(backgrounds) / (len(backgrounds) + len(examples))
         picture = backgrounds[rng.integers(len(backgrounds))] if real else augmenter.clutter(INPUT_PX)
         return augmenter.relight(np.ascontiguousarray(picture[:, :: rng.choice((-1, 1))]))
 
@@ -97,11 +99,17 @@ def fit_detector(lessons: Sequence[TrainingPhoto], classes: Sequence[str], train
     }
 
 
-def _boxed_scene(lesson: TrainingPhoto, picture: Picture, boxes: Floats, targets: list[int]) -> _BoxedScene:
-    window, hand = lesson.window, lesson.photo.hand
+def cluster_anchors(sides: Floats) -> Floats:
+    """k-means on widths and heights, in logarithms since overlap goes by ratios. Largest first, as the heads are."""
+    anchors = np.exp(KMeans(ANCHORS_PER_CELL * len(STRIDES), random_state=0).fit(np.log(sides)).cluster_centers_)
+    return np.asarray(anchors[(-anchors.prod(axis=1)).argsort()], np.float32)
+
+
+def _boxed_scene(example: TrainingPhoto, picture: Picture, boxes: Floats, targets: list[int]) -> _BoxedScene:
+    window, hand = example.window, example.photo.hand
     on_hand = hand is not None and np.abs(hand.points[:, :2] - (window.x, window.y)).max() < window.side * 0.6
     scene = Surroundings.of(
-        replace(lesson, photo=replace(lesson.photo, hand=hand if on_hand else None)), picture, WINDOW_PX, CONTEXT
+        replace(example, photo=replace(example.photo, hand=hand if on_hand else None)), picture, WINDOW_PX, CONTEXT
     )
     points = boxes[:, None, :2] + boxes[:, None, 2:] * _CIRCLE
     ovals = window.widened(CONTEXT).place(points.reshape(-1, 2), len(scene.picture)).reshape(points.shape)
@@ -129,7 +137,7 @@ def _assign(rows: Floats, cells: Floats, box: Floats, target: int) -> None:
     """
     offsets = (box[:2] - cells[:, :2]) / cells[:, 4:] + 0.5
     holds_centre = ((offsets >= 0) & (offsets < 1)).all(axis=1)
-    alike = likeness(cells[:, 2:4], box[2:])
+    alike = overlap(cells[:, :4] * (0, 0, 1, 1), box * (0, 0, 1, 1))  # on one centre
     responsible = holds_centre & (alike >= min(ALIKE, alike.max()))
     near = responsible | ((overlap(cells, box) > NEAR) & (rows[:, BOX - 1] < 1))
     rows[near] = 0

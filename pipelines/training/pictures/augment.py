@@ -1,16 +1,19 @@
 """Varied copies of training photos, so that a network shown hands on a white wall also knows them in a dim room."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from pipelines.classifiers.pictures.model import TrainingPhoto
+from pipelines.classifiers.pictures.silhouette import Silhouette, mask_and_grey
 from pipelines.classifiers.pictures.skin import Mask, cut_out
 from pipelines.classifiers.pictures.window import resized
 from pipelines.core.sighting import Floats, Picture
+from pipelines.training.pictures.photos import TrainingPhoto
 
 TILT = 20.0  # degrees, either way
+SILHOUETTE_TILT = 18.0
 STRETCH = 0.12  # of width against height, either way
 CLUTTERED = 0.5  # the share of copies whose background is replaced
 CLUTTER_PX = 1024
@@ -27,12 +30,12 @@ class Surroundings:
     mirror: bool
 
     @classmethod
-    def of(cls, lesson: TrainingPhoto, picture: Picture, window_px: int, context: int) -> "Surroundings":
+    def of(cls, example: TrainingPhoto, picture: Picture, window_px: int, context: int) -> "Surroundings":
         """`context` is the scene's side, in windows."""
-        _, mask = cut_out(picture, lesson.window, lesson.photo.hand, MASK_PX)
+        _, mask = cut_out(picture, example.window, example.photo.hand, MASK_PX)
         grown = np.asarray(cv2.dilate(mask, np.ones((3, 3), np.uint8)), np.uint8)
         matte = np.pad(resized(grown, window_px, window_px), window_px * (context - 1) // 2)
-        return cls(lesson.window.widened(context).cut(picture, len(matte)), matte, window_px, lesson.mirror)
+        return cls(example.window.widened(context).cut(picture, len(matte)), matte, window_px, example.mirror)
 
 
 class Augmenter:
@@ -76,6 +79,16 @@ class Augmenter:
         x, y = rng.integers(0, len(self._noise) - len(picture), 2)
         grain = self._noise[y : y + len(picture), x : x + len(picture)]
         return np.asarray(cv2.addWeighted(lit, 1, grain, 6 * noise**2, 0, dtype=cv2.CV_8U), np.uint8)
+
+
+def silhouettes(example: TrainingPhoto, count: int, rng: np.random.Generator) -> Iterator[Silhouette]:
+    """The photo's own, then tilted and stretched ones, every other one as the other hand."""
+    mask, grey = mask_and_grey(example.photo.picture(), example.window, example.photo.hand)
+    for number in range(count):
+        tilt, stretch = rng.uniform(-1, 1, 2) * (number > 1)
+        warp = cv2.getRotationMatrix2D((0, 0), SILHOUETTE_TILT * tilt, 1)[:, :2]
+        warp[0] *= (1 + STRETCH * stretch) * (-1 if example.mirror and number % 2 else 1)
+        yield Silhouette.cropped(mask, grey, warp)
 
 
 def _draw_clutter(rng: np.random.Generator) -> Picture:

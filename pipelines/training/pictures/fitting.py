@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from pipelines.classifiers.pictures.model import Epoch, Training
-from pipelines.classifiers.pictures.torch_layers import TorchLayers
 from pipelines.core.arrays import Arrays
 from pipelines.core.sighting import Floats
+from pipelines.training.options import Epoch, Training
+from pipelines.training.pictures.torch_layers import TorchLayers
 
 BATCH = 32  # pictures
 SMALLEST_EPOCH = 256  # pictures; a smaller set is repeated, or it would get too few steps to learn from

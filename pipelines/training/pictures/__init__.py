@@ -1,0 +1,1 @@
+"""Training the picture methods: a module for each, whose `fit` gives the arrays that its model runs on."""
