@@ -60,4 +60,4 @@ def _rename(config: Data, names: dict[str, str]) -> None:
     ]
     for section, key in (*places, (config.get("wake"), "gesture")):
         if (name := at(section, (key,), str)) and folded(name) in names:
-            section[key] = names[folded(name)]
+            put(section, (key,), names[folded(name)])
