@@ -17,6 +17,18 @@ def _no_overrides_from_the_developers_shell():
         del os.environ[name]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """For pytest-xdist. A file's tests share a process, so that its fixtures are made once; so do Home Assistant's.
+
+    The slow groups go first, and the many quick ones fill the gaps.
+    """
+    items.sort(key=lambda item: [name not in item.path.parts for name in ("home_assistant", "system")])
+    for item in items:
+        shared = "home_assistant" in item.path.parts
+        item.add_marker(pytest.mark.xdist_group("home_assistant" if shared else item.path.stem))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _forbid_skipping((yield))

@@ -1,6 +1,7 @@
 """`train`, `classify` and `evaluate`. They run in this process, since starting one costs more than most of them."""
 
 import json
+import subprocess
 import sys
 
 import cv2
@@ -52,7 +53,10 @@ def strokes(tmp_path_factory):
 
 
 def test_a_trained_model_answers_with_the_sets_own_labels(handcue, strokes, tmp_path):
-    assert "louder, next" in handcue("train", strokes, "--out", tmp_path / "new" / "model")
+    """It is trained as on the base install."""
+    program = "import sys; sys.modules.update(torch=None, sklearn=None, matplotlib=None); import daemon.__main__"
+    command = [sys.executable, "-c", program, "train", strokes, "--out", tmp_path / "new" / "model"]
+    assert "louder, next" in subprocess.check_output(command, text=True)
     source = f"{recording(tmp_path / 'x.jsonl', ['circle_cw'], wake=False, seed=9).parent}/./x.jsonl"
     [answer] = handcue("classify", source, "--model", tmp_path / "new" / "model", "--json")
     assert (answer["source"], answer["gesture"]) == (source, "louder")
