@@ -19,19 +19,12 @@ from pipelines.tracking.tracker import Plan, Tracker
 DETECTOR: ModelSize = "lite"  # cheaper than the full one, and better on dim and noisy pictures
 
 # Looks a second.
-EMPTY_RATE = 2.0  # asleep, and nothing has moved for EMPTY_TIME
-QUIET_RATE = 3.0  # asleep, and nothing moves
-STIRRING_RATE = 5.0  # asleep, and something moved in the last QUIET_TIME
-WAKING_RATE = 10.0  # a hand is holding the wake pose
+EMPTY_RATE = 2.0  # asleep, with nobody in view, and nothing has moved for EMPTY_TIME
+QUIET_RATE = 4.0  # asleep, and nothing moves
+STIRRING_RATE = 10.0  # asleep, and something moved in the last QUIET_TIME, or a hand is holding the wake pose
 WAITING_RATE = 12.0  # awake, with no hand and nothing moving
 AWAKE_RATE = 15.0
 QUIET_TIME, EMPTY_TIME = 1.5, 10.0  # s
-
-# Network calls a second, on average, for finding hands.
-ASLEEP_SEARCH = 3.5
-SECOND_HAND_SEARCH = 8.0  # while the hand in sight is not in use, or may be joined by another
-STRANGER_SEARCH = 2.0  # while the commanding hand is in sight, so that other people's are known as such
-AWAKE_SEARCH = 45.0  # while something stirs and the hand is not in sight
 
 RATE_TIME = 3.0  # s over which the rate is measured
 MAX_GAP = 3.0  # s between frames, after which the last one says nothing about the next
@@ -122,12 +115,10 @@ class Loop:
         return replace(recorded, hands=tuple(filter(counts, recorded.hands)))
 
     def _look(self, frame: Frame) -> Sighting:
-        if (scene := self._tracker.scene) and scene.frame.size != frame.size:
-            self._tracker.restart()
         if self._timer is None:
-            return self._tracker.look(frame, self._plan(frame.t))
+            return self._tracker.look(frame, self._plan())
         started, profile = self._timer(), self.pace.profile
-        sighting = self._tracker.look(frame, self._plan(frame.t))
+        sighting = self._tracker.look(frame, self._plan())
         if calls := self._tracker.calls:
             now = self._timer()
             self.pace.record(now, now - started, calls)
@@ -135,27 +126,20 @@ class Loop:
             self.networks.refit(*self.pace.profile)
         return sighting
 
-    def _plan(self, t: float) -> Plan:
+    def _plan(self) -> Plan:
         attention = self.recogniser.attention
-        awake = attention.awake or self.follow_all
         exclusive = attention.awake and self.recogniser.settings.wake and not self.follow_all
-        if awake and self._tracker.sees(attention.hand if exclusive else None):
-            searching = SECOND_HAND_SEARCH if attention.hand is None or attention.both else STRANGER_SEARCH
-        else:
-            searching = AWAKE_SEARCH if awake and t - self._moved_at < QUIET_TIME else ASLEEP_SEARCH
-        allowance = self.pace.allowance(following=awake or attention.hand is not None)
-        return Plan(awake, attention.hand, exclusive, attention.both, self.pace.search_rate(searching), allowance)
+        attention = replace(attention, awake=attention.awake or self.follow_all)
+        return Plan(attention, exclusive, self.pace.allowance(following=attention.awake or attention.hand is not None))
 
     def _wanted_rate(self, t: float) -> float:
         attention = self.recogniser.attention
         stirring = t - self._moved_at < QUIET_TIME
         if attention.awake or self.follow_all:
             return AWAKE_RATE if stirring else WAITING_RATE
-        if attention.hand is not None:
-            return WAKING_RATE
-        if stirring or self._tracker.sees():
+        if stirring or attention.hand is not None:
             return STIRRING_RATE
-        return QUIET_RATE if t - self._moved_at < EMPTY_TIME else EMPTY_RATE
+        return QUIET_RATE if self._tracker.occupied or t - self._moved_at < EMPTY_TIME else EMPTY_RATE
 
     def _count_look(self, t: float) -> None:
         self._looks.append(t)

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from pipelines.core.sighting import Floats
+from pipelines.core.sighting import Floats, Hand
+
+LAP = 2.8  # palm lengths under the shoulder, about where the elbow hangs
 
 _FROM, _TO = np.array([(0, 5), (0, 9), (0, 13), (0, 17), (5, 17)]).T
 _PALM_WEIGHTS = np.array([0.2, 0.2, 0.2, 0.2, 0.35], np.float32)  # so that the sum is about one palm length
@@ -23,3 +25,13 @@ def palm_length(points: Floats) -> Floats:
 def centre(points: Floats) -> Floats:
     """Of the palm."""
     return np.asarray(_CENTRE @ points)
+
+
+def is_resting(hand: Hand) -> bool:
+    """Whether it is down by the lap, and not held upright there. With no body in view, nothing says that it is."""
+    if hand.shoulder is None:
+        return False
+    size = float(palm_length(hand.points))
+    upright = float(hand.points[0, 1] - hand.points[9, 1]) / size  # 1 with the fingers up, -1 with them down
+    depth = (float(centre(hand.points)[1]) - hand.shoulder[1]) / size
+    return upright < 0.5 and depth > LAP + 1.5 * min(upright, 0)

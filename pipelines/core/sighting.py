@@ -1,5 +1,6 @@
 """What the tracker saw in one frame. Coordinates are pixels of the upright, unmirrored picture."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +15,55 @@ class Hand:
     points: Floats  # 21 x 3 in MediaPipe's order; z on x's scale, 0 at the wrist, negative toward the camera
     id: int = 0  # stays the same while one hand is followed, through short gaps too
     shoulder: tuple[float, float] | None = None  # that its arm hangs from, if a body is in view
+    owner: int | None = None  # the id of that body
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Body:
+    """One person, as last read. Each point is x, y and how likely it is to be in sight; pairs are left, then right."""
+
+    points: Floats  # 11 x 3: the nose, then the shoulders, elbows, wrists, knuckles and feet
+    id: int = 0  # stays the same while the person is in view
+
+    @property
+    def nose(self) -> Floats:
+        return self.points[:1].reshape(3)
+
+    @property
+    def shoulders(self) -> Floats:
+        return self.points[1:3]
+
+    @property
+    def elbows(self) -> Floats:
+        return self.points[3:5]
+
+    @property
+    def wrists(self) -> Floats:
+        return self.points[5:7]
+
+    @property
+    def knuckles(self) -> Floats:
+        return self.points[7:9]
+
+    @property
+    def feet(self) -> Floats:
+        return self.points[9:]
+
+    @property
+    def neck(self) -> tuple[float, float]:
+        x, y, _ = self.shoulders.mean(axis=0).tolist()
+        return x, y
+
+    @property
+    def span(self) -> float:
+        """The width of the shoulders, about a third of a metre. Seen from the side, the neck's length tells it."""
+        left, right = self.shoulders[:, :2].tolist()
+        return max(math.dist(left, right), 1.4 * math.dist(self.nose[:2].tolist(), self.neck), 1.0)
 
 
 @dataclass(frozen=True, slots=True)
 class Motion:
-    """Pixel motion since the previous sighting: of the followed hand if there is one, else of the main mover."""
+    """Movement since the previous sighting, blurred or not: of the commanding hand, an arm, or the main mover."""
 
     x: float  # the centre of what moves
     y: float
@@ -36,6 +81,7 @@ class Sighting:
     height: int
     hands: tuple[Hand, ...] = ()
     motion: Motion | None = None  # None when nothing moves, or when there are no pixels to tell
+    bodies: tuple[Body, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +91,4 @@ class Attention:
     awake: bool = False
     hand: int | None = None  # awake: the commanding hand, if any yet; asleep: a hand that is about to wake it
     both: bool = False  # a second hand, raised beside the commanding one, can be part of a gesture
+    person: int | None = None  # the id of the body whose turn it is, if it is in view

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -9,9 +10,11 @@ import numpy as np
 from pipelines.core.events import Event, Gesture, PassedOver, Sleep, Wake
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Attention, Picture, Sighting
+from pipelines.tracking.identity import VISIBLE
 
 # The palm's outline, then each finger from its root.
 STROKES = ((0, 5, 9, 13, 17, 0), (0, 1, 2, 3, 4), (5, 6, 7, 8), (9, 10, 11, 12), (13, 14, 15, 16), (17, 18, 19, 20))
+ARMS = (7, 5, 3, 1, 2, 4, 6, 8)  # of a body's points, from hand to hand
 CAPTION_TIME = 1.5  # s that an event stays written
 SKELETON_TIME = 0.35  # s that a skeleton stays drawn on frames that were not looked at
 ARROW_TIME = 0.1  # s of pixel motion that the arrow stands for
@@ -20,14 +23,21 @@ MAX_BLANK_SIDE = 1920  # px; a recording may state any size
 _GREEN, _WHITE, _AMBER, _GREY = (90, 220, 90), (245, 245, 245), (40, 190, 255), (170, 170, 170)
 
 
-def draw_sighting(picture: Picture, sighting: Sighting, commanding: int | None = None) -> None:
+def draw_sighting(picture: Picture, sighting: Sighting, attention: Attention) -> None:
     """Draw skeletons and pixel motion in place, on a picture of any size."""
     scale = picture.shape[1] / sighting.width
     weight = max(1, round(max(picture.shape[:2]) / 400))
+    for body in sighting.bodies:
+        colour = _GREEN if body.id == attention.person else _GREY
+        for a, b in pairwise(body.points[list(ARMS)]):
+            if min(a[2], b[2]) > VISIBLE:
+                cv2.polylines(
+                    picture, [np.rint(np.array([a[:2], b[:2]]) * scale).astype(np.int32)], False, colour, weight
+                )
     for hand in sighting.hands:
         points = np.rint(hand.points[:, :2] * scale).astype(np.int32)
         lines = [points[list(stroke)] for stroke in STROKES]
-        cv2.polylines(picture, lines, False, _GREEN if hand.id == commanding else _WHITE, weight, cv2.LINE_AA)
+        cv2.polylines(picture, lines, False, _GREEN if hand.id == attention.hand else _WHITE, weight, cv2.LINE_AA)
     if motion := sighting.motion:
         start = np.array([motion.x, motion.y])
         ends = np.array([start, start + np.array([motion.vx, motion.vy]) * ARROW_TIME]) * scale
@@ -49,7 +59,7 @@ class Overlay:
         picture = item.picture().copy() if isinstance(item, Frame) else _blank(item)
         self._sighting = sighting or self._sighting
         if self._sighting and item.t - self._sighting.t <= SKELETON_TIME:
-            draw_sighting(picture, self._sighting, attention.hand)
+            draw_sighting(picture, self._sighting, attention)
         self._captions.extend((item.t, *caption) for event in events if (caption := _caption(event)))
         state = (f"{item.t:.1f} s  awake", _GREEN) if attention.awake else (f"{item.t:.1f} s  asleep", _GREY)
         recent = [(text, colour) for t, text, colour in self._captions if item.t - t <= CAPTION_TIME]

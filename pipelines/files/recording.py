@@ -1,9 +1,10 @@
-"""Recordings: landmarks and pixel motion, one JSON object a line, and no pictures."""
+"""Recordings: landmarks, body points and motion, one JSON object a line, and no pictures."""
 
 import gzip
 import json
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -11,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 
 from pipelines.core.errors import InputError
-from pipelines.core.sighting import Floats, Hand, Motion, Sighting
+from pipelines.core.sighting import Body, Floats, Hand, Motion, Sighting
 from pipelines.tracking.identity import Identities
 
 VERSION = 1
@@ -55,9 +56,16 @@ def recording_lines(sightings: Iterable[Sighting]) -> Iterator[str]:
     yield json.dumps({"handcue_recording": VERSION, "width": first.width, "height": first.height}) + "\n"
     for sighting in chain([first], sightings):
         width, height = sighting.width, sighting.height
-        scale = np.array([width, height, width], float)
-        hands = [{"id": hand.id, "landmarks": (hand.points / scale).round(5).tolist()} for hand in sighting.hands]
-        frame: dict[str, Any] = {"t": round(sighting.t, 4), "hands": hands}
+        scale = (width, height, width)
+        frame: dict[str, Any] = {
+            "t": round(sighting.t, 4),
+            "hands": [_hand_record(hand, scale) for hand in sighting.hands],
+        }
+        if sighting.bodies:
+            frame["bodies"] = [
+                {"id": body.id, "points": (body.points / (width, height, 1)).round(4).tolist()}
+                for body in sighting.bodies
+            ]
         if motion := sighting.motion:
             scales = _motion_scales(width, height)
             frame["motion"] = {name: round(float(getattr(motion, name)) / by, 5) for name, by in scales.items()}
@@ -95,6 +103,15 @@ def _open(path: Path, mode: str, encoding: str) -> IO[str]:
     if path.suffix.lower() == ".gz":
         return gzip.open(path, "wt" if mode == "w" else "rt", encoding=encoding)
     return path.open(mode, encoding=encoding)
+
+
+def _hand_record(hand: Hand, scale: tuple[int, int, int]) -> dict[str, Any]:
+    record: dict[str, Any] = {"id": hand.id, "landmarks": (hand.points / scale).round(5).tolist()}
+    if hand.shoulder is not None:
+        record["shoulder"] = np.divide(hand.shoulder, scale[:2]).round(4).tolist()
+    if hand.owner is not None:
+        record["owner"] = hand.owner
+    return record
 
 
 def _motion_scales(width: int, height: int) -> dict[str, int]:
@@ -137,7 +154,31 @@ def _frame(record: dict[str, Any], size: tuple[int, int], identities: Identities
     ids = [hand.get("id") for hand in listed]
     has_ids = all(type(known) is int for known in ids) and len(set(ids)) == len(ids)
     hands = tuple(map(Hand, points, ids)) if has_ids else identities.name(t, points)
-    return Sighting(t, *size, hands, _motion(record.get("motion"), *size))
+    hands = tuple(_owned(hand, each, size) for hand, each in zip(hands, listed, strict=True))
+    return Sighting(t, *size, hands, _motion(record.get("motion"), *size), _bodies(record.get("bodies"), *size))
+
+
+def _optional(listed: Any, shape: tuple[int, ...], scale: tuple[int, ...]) -> Floats | None:
+    """In pixels. None for a field that is missing, or that another writer uses in its own way."""
+    try:
+        points = np.array(listed, float)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    usable = points.shape == shape and np.abs(points).max() <= MAX_COORDINATE
+    return np.asarray(points * scale, np.float32) if usable else None
+
+
+def _owned(hand: Hand, record: dict[str, Any], size: tuple[int, int]) -> Hand:
+    if "shoulder" not in record or (shoulder := _optional(record["shoulder"], (2,), size)) is None:
+        return hand
+    owner = record.get("owner")
+    return replace(hand, shoulder=tuple(shoulder.tolist()), owner=owner if type(owner) is int else None)
+
+
+def _bodies(listed: Any, width: int, height: int) -> tuple[Body, ...]:
+    records = (each for each in (listed[:MAX_HANDS] if isinstance(listed, list) else ()) if isinstance(each, dict))
+    read = ((_optional(each.get("points"), (11, 3), (width, height, 1)), each.get("id")) for each in records)
+    return tuple(Body(points, known) for points, known in read if points is not None and type(known) is int)
 
 
 def _landmarks(listed: Any, width: int, height: int) -> Floats:

@@ -1,71 +1,76 @@
-"""Which hand commands."""
+"""Who commands, and with which hand."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from pipelines.core import geometry
-from pipelines.core.sighting import Attention, Hand, Sighting
+from pipelines.core.sighting import Attention, Floats, Hand, Sighting
 from pipelines.features.raised import prominence
 from pipelines.spotting.waking import WakePose, Waker
-from pipelines.tracking.identity import MAX_GROWTH
+from pipelines.tracking.identity import Ownership
 
-REACH = 5.0  # palm lengths, about half a metre; the next person on a sofa is further off
 AWAY = 0.45  # seconds out of sight, after which a hand arrives anew; a smear hides it for less
-HANDOVER = 1.0  # seconds that the commander is out of sight before another hand can wake it
-STRANGER_MEMORY = 3.0  # seconds for which a hand that was seen beside the commander is remembered
-
-
-def _away(hand: Hand, other: Hand) -> float:
-    """In palm lengths; infinite if they cannot be the same hand."""
-    sizes = float(geometry.palm_length(hand.points)), float(geometry.palm_length(other.points))
-    if max(sizes) > MAX_GROWTH * min(sizes):
-        return math.inf
-    return float(np.linalg.norm((geometry.centre(hand.points) - geometry.centre(other.points))[:2])) / max(sizes)
-
-
-class _Incumbent:
-    """One hand, followed as it leaves the picture and comes back."""
-
-    def __init__(self, hand: Hand, t: float) -> None:
-        self.home = self.hand = hand
-        self.last_seen = self.arrived = t
-        self._strangers: dict[int, tuple[float, Hand]] = {}
-
-    def find(self, sighting: Sighting) -> Hand | None:
-        t = sighting.t
-        self._strangers = {i: met for i, met in self._strangers.items() if t - met[0] < STRANGER_MEMORY}
-        found = next((hand for hand in sighting.hands if hand.id == self.hand.id), None) or self._returned(sighting)
-        for hand in sighting.hands:
-            if hand is not found and (found or hand.id in self._strangers or self._distance(hand) > REACH):
-                self._strangers[hand.id] = t, hand
-        if found:
-            if t - self.last_seen > AWAY:
-                self.arrived = t
-            self.hand, self.last_seen = found, t
-        return found
-
-    def _distance(self, hand: Hand) -> float:
-        return min(_away(hand, self.hand), _away(hand, self.home))
-
-    def _returned(self, sighting: Sighting) -> Hand | None:
-        """A hand under a new id is the commander if it is within reach, and nearer to it than to any other hand."""
-        present = {hand.id for hand in sighting.hands}
-        absent = [hand for known, (_, hand) in self._strangers.items() if known not in present]
-        new = (hand for hand in sighting.hands if hand.id not in self._strangers)
-        hand = min(new, key=self._distance, default=None)
-        if hand and self._distance(hand) <= min([REACH, *(_away(hand, other) for other in absent)]):
-            return hand
-        return None
+HANDOVER = 1.0  # seconds that the commander's hands are down or out of sight before somebody else can wake it
+TRAVEL = 1.0  # palm lengths from where a hand lay, from which it has come to gesture
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
     hand: Hand | None = None  # the commanding one, if it is in this sighting
     began: bool = False  # a turn begins: somebody has woken it or, with no waking, taken over
-    changed: bool = False  # the turn goes on, but with the person's other hand
+    changed: bool = False  # the turn goes on, but the person's other hand takes over from one that was just in sight
     ignored: tuple[tuple[str, float], ...] = ()  # asleep: the poses that hands show, with their probabilities
+
+
+class _Incumbent:
+    """The person whose turn it is, and which of their hands is in use."""
+
+    def __init__(self, hand: Hand, t: float, arrived: float) -> None:
+        self.ownership = Ownership(hand, t)
+        self.hand = hand
+        self.last_seen = self.last_raised = t
+        self.arrived = arrived
+        self._idle: dict[int, Floats] = {}  # where their other hand lies, by its id
+
+    def choose(self, t: float, own: Sequence[Hand], busy: bool) -> Choice:
+        current = next((hand for hand in own if hand.id == self.hand.id), None)
+        unseen = t - self.last_seen
+        rivals = [hand for hand in own if hand is not current and self._may_take_over(hand, current, unseen, busy)]
+        hand = min(rivals, key=_depth, default=current)
+        self._idle = {
+            each.id: self._idle.get(each.id, geometry.centre(each.points)) for each in own if each is not hand
+        }
+        if hand is None:
+            return Choice()
+        changed = hand is not current and unseen <= AWAY and not _same_arm(hand, self.hand)
+        if changed or unseen > AWAY:
+            self.arrived = t
+        self.hand, self.last_seen = hand, t
+        self.last_raised = self.last_raised if geometry.is_resting(hand) else t
+        self.ownership.follow(hand, t)
+        return Choice(hand, changed=changed)
+
+    def _may_take_over(self, hand: Hand, current: Hand | None, unseen: float, busy: bool) -> bool:
+        """A hand on the chin, or round a cup, stays out of it until it moves."""
+        size, lay = float(geometry.palm_length(hand.points)), self._idle.get(hand.id)
+        stays = lay is not None and geometry.length(geometry.centre(hand.points) - lay) < TRAVEL * size
+        if geometry.is_resting(hand):
+            return False
+        if current is None:
+            return _same_arm(hand, self.hand) or geometry.is_resting(self.hand) or (unseen > AWAY and not stays)
+        higher = (_depth(current) - _depth(hand)) / size
+        return geometry.is_resting(current) or (not stays and higher > (2 * TRAVEL if busy else -TRAVEL))
+
+
+def _depth(hand: Hand) -> float:
+    return float(geometry.centre(hand.points)[1])
+
+
+def _same_arm(hand: Hand, other: Hand) -> bool:
+    if hand.shoulder is None or other.shoulder is None:
+        return True
+    return math.dist(hand.shoulder, other.shoulder) < float(geometry.palm_length(hand.points))
 
 
 class Commander:
@@ -87,42 +92,42 @@ class Commander:
         return self._incumbent.arrived if self._incumbent else -math.inf
 
     def attention(self, waking: bool) -> Attention:
-        known = self._incumbent.hand.id if self._incumbent else None
-        if not waking:  # a hand at rest must not keep the tracker from one that is raised
-            return Attention(True, known if self._busy else None)
-        candidate = self._waker.candidate
-        return Attention(True, known) if self._incumbent else Attention(False, candidate[0] if candidate else None)
+        if (incumbent := self._incumbent) is None:
+            candidate = self._waker.candidate if waking else None
+            return Attention(not waking, candidate[0] if candidate else None)
+        # With no waking, a hand at rest must not keep the tracker from one that is raised.
+        return Attention(True, incumbent.hand.id if waking or self._busy else None, person=incumbent.ownership.person)
 
     def dismiss(self) -> None:
         """End the turn."""
-        self._incumbent, self.wake_progress = None, 0.0
+        self._incumbent, self._waker, self.wake_progress = None, Waker(), 0.0
 
     def step(self, sighting: Sighting, pose: WakePose | None, *, busy: bool) -> Choice:
         """With no `pose` there is no waking. `busy` says that the commanding hand is moving or holding a pose."""
-        self._busy = busy
-        began = self._wake(sighting, pose) if pose else self._choose(sighting)
-        if self._incumbent:
-            return Choice(self._incumbent.find(sighting), began)
-        return Choice(ignored=tuple(self._waker.others.values()))
+        t, incumbent, self._busy = sighting.t, self._incumbent, busy
+        own = incumbent.ownership.theirs(t, sighting.hands, sighting.bodies) if incumbent else []
+        choice = incumbent.choose(t, own, busy) if incumbent else Choice()
+        others = [hand for hand in sighting.hands if hand not in own]
+        if hand := self._wakes(t, others, pose) if pose else self._takes_over(sighting, others, choice.hand):
+            self._incumbent, self.wake_progress = _Incumbent(hand, t, -math.inf if pose else t), 1.0
+            self._incumbent.ownership.theirs(t, sighting.hands, sighting.bodies)  # to learn whose the others are not
+            return Choice(hand, began=True)
+        return choice if incumbent else Choice(ignored=tuple(self._waker.others))
 
-    def _wake(self, sighting: Sighting, pose: WakePose) -> bool:
-        if sighting.t - self.last_seen < HANDOVER:
-            return False
-        if hand := self._waker.step(sighting, pose):
-            self._incumbent = _Incumbent(hand, sighting.t)
-            self._incumbent.arrived = -math.inf
-        held = candidate[1].seconds if (candidate := self._waker.candidate) else 0.0
-        self.wake_progress = 1.0 if self._incumbent else min(held / max(pose.seconds, 1e-3), 1.0)
-        return hand is not None
+    def _wakes(self, t: float, hands: Sequence[Hand], pose: WakePose) -> Hand | None:
+        in_use = self._incumbent is not None and t - self._incumbent.last_raised < HANDOVER
+        hand = self._waker.step(t, () if in_use else hands, pose)
+        if self._incumbent is None:
+            held = candidate[1] if (candidate := self._waker.candidate) else 0.0
+            self.wake_progress = min(held / max(pose.seconds, 1e-3), 1.0)
+        return hand
 
-    def _choose(self, sighting: Sighting) -> bool:
+    def _takes_over(self, sighting: Sighting, hands: Sequence[Hand], current: Hand | None) -> Hand | None:
         """With no waking, the raised hand commands."""
-        if not (best := max(sighting.hands, key=lambda hand: prominence(hand, sighting), default=None)):
-            return False
-        if self._incumbent and (hand := self._incumbent.find(sighting)):
-            takes_over = prominence(best, sighting) > prominence(hand, sighting) + (1.5 if self._busy else 0.3)
-        else:
-            takes_over = sighting.t - self.last_seen > AWAY
-        if takes_over:
-            self._incumbent = _Incumbent(best, sighting.t)
-        return takes_over
+        raised = (hand for hand in hands if not geometry.is_resting(hand))
+        if not (best := max(raised, key=lambda hand: prominence(hand, sighting), default=None)):
+            return None
+        if current is None:
+            return best if sighting.t - self.last_seen > AWAY else None
+        lead = prominence(best, sighting) - prominence(current, sighting)
+        return best if geometry.is_resting(current) or lead > (1.5 if self._busy else 0.3) else None

@@ -1,20 +1,26 @@
-"""Waking: one hand holds the wake pose, still and upright."""
+"""Waking: one hand holds the wake pose, upright and about as still as a raised arm can."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from pipelines.core.sighting import Hand, Sighting
-from pipelines.features import shape
-from pipelines.spotting.hold import Hold, advance
+import numpy as np
+
+from pipelines.core import geometry
+from pipelines.core.sighting import Floats, Hand
 
 MAX_TILT = math.radians(55)  # someone lying down tilts the palm by 45 degrees, and the landmarks are not exact
+LEAST_AREA = 0.55  # of the palm that faces the camera; 1 is square on
 LEAST_PROBABILITY = 0.45  # of the pose at each look
 LEAST_CONFIDENCE = 0.6  # and on average
 PALM_CONFIDENCE = 0.82  # a palm that is being shown scores over 0.95, and one that is being washed up to 0.8
 LEAST_LOOKS = 3
-_PALM_X, _PALM_Y, _PALM_AREA = (shape.NAMES.index(name) for name in ("palm_x", "palm_y", "palm_area"))
-_LEAST_AREA = 0.55  # of the palm that faces the camera; 1 is square on
+JITTER = 0.13  # palm lengths that the palm or the fingertips may stray between two looks, plus:
+DRIFT = 1.0  # palm lengths for each second between them
+GRACE = 0.25  # s for which a hold survives a missed or misread look
+
+_TIPS = [8, 12, 16, 20]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,34 +30,67 @@ class WakePose:
     probabilities: Callable[[Hand], Mapping[str, float]]  # of each pose that a hand may show
 
 
-class Waker:
+@dataclass(frozen=True, slots=True)
+class _Look:
+    t: float
+    places: Floats  # of the palm and of the fingertips
+    probability: float
+
+
+class _Hold:
+    """The latest looks at one hand in the wake pose, back to when it last moved too fast."""
+
     def __init__(self) -> None:
-        self._holds: dict[int, Hold] = {}
-        self.others: dict[int, tuple[str, float]] = {}  # the pose of each hand at the last look, if another
+        self.looks: deque[_Look] = deque()
 
     @property
-    def candidate(self) -> tuple[int, Hold] | None:
-        """The id of the hand that is nearest to waking, and its hold."""
-        return max(self._holds.items(), key=lambda item: item[1].seconds, default=None)
+    def seconds(self) -> float:
+        return self.looks[-1].t - self.looks[0].t
 
-    def step(self, sighting: Sighting, pose: WakePose) -> Hand | None:
+    def add(self, t: float, points: Floats, probability: float, wanted: float) -> None:
+        looks, size = self.looks, float(geometry.palm_length(points))
+        new = _Look(t, np.array([geometry.centre(points), points[_TIPS].mean(axis=0)])[:, :2], probability)
+        strayed = ((look.t, geometry.length(look.places - new.places).max() / size) for look in looks)
+        moved = max((then for then, palms in strayed if palms > JITTER + DRIFT * (t - then)), default=-math.inf)
+        looks.append(new)
+        while looks[0].t <= moved or (len(looks) > LEAST_LOOKS and t - looks[1].t >= wanted):
+            looks.popleft()
+
+    def is_complete(self, pose: WakePose) -> bool:
+        confidence = sum(look.probability for look in self.looks) / len(self.looks)
+        sure = confidence >= (PALM_CONFIDENCE if pose.name == "palm" else LEAST_CONFIDENCE)
+        return sure and len(self.looks) >= LEAST_LOOKS and self.seconds >= pose.seconds - 1e-3
+
+
+class Waker:
+    def __init__(self) -> None:
+        self._holds: dict[int, _Hold] = {}
+        self.others: list[tuple[str, float]] = []  # the pose of each hand at the last look, if another
+
+    @property
+    def candidate(self) -> tuple[int, float] | None:
+        """The id of the hand that is nearest to waking, and for how many seconds it has held the pose."""
+        return max(((known, hold.seconds) for known, hold in self._holds.items()), key=lambda x: x[1], default=None)
+
+    def step(self, t: float, hands: Sequence[Hand], pose: WakePose) -> Hand | None:
         """The hand that has now held the pose for long enough."""
-        gesture, seconds = pose.name, pose.seconds
-        holds = {known: advance(hold, sighting.t, None, None, 0) for known, hold in self._holds.items()}
-        needed = PALM_CONFIDENCE if gesture == "palm" else LEAST_CONFIDENCE
-        woken = None
-        self.others = {}
-        for hand in sighting.hands:
-            values = shape.measure(hand.points[None])[0]
+        holds = {known: hold for known, hold in self._holds.items() if t - hold.looks[-1].t <= GRACE}
+        woken, self.others = None, []
+        for hand in hands:
             probabilities = pose.probabilities(hand)
-            probability = probabilities.get(gesture, 0.0)
-            upright = abs(math.atan2(values[_PALM_X], -values[_PALM_Y])) < MAX_TILT and values[_PALM_AREA] > _LEAST_AREA
-            shown = probability >= LEAST_PROBABILITY and (upright or gesture != "palm")
-            hold = advance(self._holds.get(hand.id), sighting.t, values, gesture if shown else None, probability)
-            holds[hand.id] = hold
-            if hold and hold.seconds >= seconds and hold.looks >= LEAST_LOOKS and hold.confidence >= needed:
-                woken = hand
-            if (best := max(probabilities, key=probabilities.__getitem__)) != gesture:
-                self.others[hand.id] = best, probabilities[best]
-        self._holds = {} if woken else {known: hold for known, hold in holds.items() if hold}
+            probability = probabilities.get(pose.name, 0.0)
+            held_up = _faces_the_camera(hand.points) if pose.name == "palm" else not geometry.is_resting(hand)
+            if probability >= LEAST_PROBABILITY and held_up:
+                hold = holds[hand.id] = self._holds.get(hand.id) or _Hold()
+                hold.add(t, hand.points, probability, pose.seconds)
+                woken = hand if hold.is_complete(pose) else woken
+            if (best := max(probabilities, key=probabilities.__getitem__)) != pose.name:
+                self.others.append((best, probabilities[best]))
+        self._holds = {} if woken else holds
         return woken
+
+
+def _faces_the_camera(points: Floats) -> bool:
+    """Upright, and neither edge on nor tipped forward."""
+    up, across = (bone / geometry.length(bone) for bone in (points[9] - points[0], points[5] - points[17]))
+    return abs(math.atan2(up[0], -up[1])) < MAX_TILT and abs(float(up[0] * across[1] - up[1] * across[0])) > LEAST_AREA

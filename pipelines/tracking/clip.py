@@ -1,15 +1,18 @@
-"""Tracking a whole clip: forward, then backward from wherever a hand was found, so as to catch it arriving."""
+"""Tracking a whole clip: forward as the live loop does, then backward into each gap, to catch a hand arriving."""
 
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, groupby, islice
 
 import numpy as np
 
 from pipelines.core.frame import BadFrameError, Frame
-from pipelines.core.sighting import Floats, Hand, Sighting
-from pipelines.tracking.networks import both_detectors
+from pipelines.core.sighting import Attention, Hand, Sighting
+from pipelines.tracking.crops import crop_round, palm_length
+from pipelines.tracking.finder import PRESENCE, HandFinder
+from pipelines.tracking.networks import Networks, both_detectors
 from pipelines.tracking.photo import find_in_photo
 from pipelines.tracking.scene import smoothed
 from pipelines.tracking.settings import TrackingSettings
@@ -20,34 +23,42 @@ MAX_HELD_PIXELS = 100_000_000  # a longer clip is tracked in parts: 11 s of 640x
 MAX_FRAME_PIXELS = 1920 * 1200  # a larger video is halved; a hand on the sofa is still 75 px long
 ROOM_FRAMES = 15  # whose median is taken for the room
 
-_FORWARD = Plan(awake=True, search_rate=40, thorough=True)
-_BACKWARD = Plan(awake=True, search_rate=25, thorough=True)
-_NAMING = Plan(awake=True, allowance=0, thorough=True)
+_FORWARD = Plan(Attention(awake=True), thorough=True)
 
 
 def track_frames(frames: Iterable[Frame], settings: TrackingSettings) -> list[Sighting]:
     full, lite = both_detectors(settings.models)
-    naming = Tracker(full, settings)
+    tracker = Tracker(lite, settings)
     sightings: list[Sighting] = []
     for part in _parts(frames):
         if len(part) == 1 and not sightings:
             hands = tuple(Hand(points, number) for number, points in enumerate(find_in_photo(part[0], settings)))
             sightings.append(Sighting(part[0].t, *part[0].size, hands))
             continue
-        room = np.median([smoothed(frame) for frame in part[:: len(part) // ROOM_FRAMES + 1]], axis=0)
-        forward, backward = Tracker(lite, settings), Tracker(full, settings)
-        for tracker in (forward, backward, naming):
-            tracker.restart(room)
-        found = [_points(forward.look(frame, _FORWARD)) for frame in part]
-        for number, frame in reversed(list(enumerate(part))):
-            found[number] = _points(backward.look(frame.at(-frame.t), _BACKWARD, found[number]))
-        sightings += [naming.look(frame, _NAMING, hands) for frame, hands in zip(part, found, strict=True)]
+        tracker.restart(np.median([smoothed(frame) for frame in part[:: len(part) // ROOM_FRAMES + 1]], axis=0))
+        found = [tracker.look(frame, _FORWARD) for frame in part]
+        for number in reversed(range(len(part) - 1)):
+            found[number] = _completed(found[number], found[number + 1], part[number], full, settings)
+        sightings += found
         part.clear()  # before the next is read
     return sightings
 
 
-def _points(sighting: Sighting) -> list[Floats]:
-    return [hand.points for hand in sighting.hands]
+def _completed(
+    sighting: Sighting, later: Sighting, frame: Frame, networks: Networks, settings: TrackingSettings
+) -> Sighting:
+    """With the hands of the next sighting that this one lacks, if they can be found near where they were going."""
+    hands = list(sighting.hands)
+    finder = HandFinder(networks, frame, settings, hands=[hand.points for hand in hands], bodies=lambda: later.bodies)
+    for hand in later.hands:
+        crop, length, seconds = crop_round(hand.points), palm_length(hand.points), later.t - sighting.t
+        if (motion := later.motion) and crop.distance(motion.x, motion.y) < crop.side / 2:
+            crop = crop.moved(-motion.vx * seconds, -motion.vy * seconds)
+        if any(other.id == hand.id for other in hands) or finder.has_hand_in(crop):
+            continue
+        if finder.follow(crop, length, PRESENCE, resting=False) or finder.recover(crop, length):
+            hands.append(replace(hand, points=finder.hands[-1]))
+    return replace(sighting, hands=tuple(hands))
 
 
 def clip_sized(frame: Frame) -> Frame:

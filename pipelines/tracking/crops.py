@@ -10,6 +10,7 @@ from pipelines.core.sighting import Floats
 
 _KNUCKLES = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]  # fingertips move too fast to frame the next look
 PALM_LENGTHS_PER_CROP = 2.8  # the side of the landmark network's crop, for an open hand
+TILE_OVERLAP = 0.35  # of a tile's side
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,16 @@ def tile(x: float, y: float, side: float, width: int, height: int) -> Crop:
         return extent / 2 if side >= extent else min(max(centre, side / 2), extent - side / 2)
 
     return Crop(slide(x, width), slide(y, height), side)
+
+
+def tiles(width: int, height: int, side: float) -> list[Crop]:
+    """Overlapping squares that cover the picture, row by row."""
+
+    def centres(extent: int) -> list[float]:
+        steps = math.ceil((extent - side) / (side * (1 - TILE_OVERLAP)))
+        return [side / 2 + (extent - side) * step / steps for step in range(steps + 1)] if steps > 0 else [extent / 2]
+
+    return [Crop(x, y, side) for y in centres(height) for x in centres(width)]
 
 
 def lean(start: Floats, end: Floats) -> float:

@@ -1,17 +1,18 @@
-"""Finding the hands in one picture, within an allowance of network calls."""
+"""Finding the people and hands in one picture, within an allowance of network calls."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from pipelines.core.frame import Frame
-from pipelines.core.sighting import Floats
+from pipelines.core.sighting import Body, Floats
 from pipelines.tracking.crops import Crop, crop_round, palm_centre, palm_length, tile
 from pipelines.tracking.denoise import View
-from pipelines.tracking.networks import Networks, Palm, Reading
+from pipelines.tracking.identity import is_another_part, is_at_a_wrist
+from pipelines.tracking.networks import Figure, Networks, Palm, PoseReading, Reading
 from pipelines.tracking.scene import Scene
 from pipelines.tracking.settings import TrackingSettings
 
@@ -19,16 +20,19 @@ from pipelines.tracking.settings import TrackingSettings
 FOLLOWED_PRESENCE = 0.4  # of a hand that was there a moment ago
 PRESENCE = 0.6  # of a hand that is being looked for
 GUESSED_PRESENCE = 0.85  # of a hand that the detector did not see
-# A face or a shirt can pass all of those. But they stay put, so what looks like part of the room must do better.
+# A face or a shirt can pass all of those. But they stay put, so what looks like part of the room, and ends no arm,
+# must do better.
 ROOM_PRESENCE = 0.93
-RESTING_PRESENCE = 0.7  # once it has, for as long as it rests there
+RESTING_PRESENCE = 0.7  # once it has, for as long as it rests there; or if the detector has no doubt
 PART_OF_ROOM = 0.1  # the share of its landmarks that differ from the room is less than this
 MIN_PALM_SCORE = 0.25
 SURE_PALM_SCORE = 0.55
+PLAIN_PALM_SCORE = 0.75  # no shirt scores this
 NEW_HAND_EVIDENCE = 1.15  # palm score plus presence
 CERTAIN = 0.99
 WORTH_REFRAMING = 0.15  # presence; below it the landmarks are too wild to place a better crop
 
+HANGING = math.radians(125)  # from upright; such a hand is waking nothing
 PALMS_READ = 3  # from one region
 WIDER = 1.4  # times; a looser crop still holds a hand that is not quite where it was expected
 SURROUNDINGS = 2.5  # crop sides; the region in which the detector looks for a lost hand
@@ -46,7 +50,9 @@ class HandFinder:
     allowance: float = math.inf  # network calls
     hands: list[Floats] = field(default_factory=list)
     scene: Scene | None = None  # a photo has none
-    worth_reading: Callable[[Crop], bool] = lambda crop: True  # of what the detector finds
+    bodies: Callable[[], Sequence[Body]] = tuple
+    doubtful: list[Floats] = field(default_factory=list)  # those of the hands that an arm may overrule
+    fresh: list[Body] = field(default_factory=list)  # the bodies that are just as they were read
     spent: int = 0
     saw_tiny_hand: bool = False
 
@@ -58,8 +64,37 @@ class HandFinder:
     def exhausted(self) -> bool:
         return self.spent >= self.allowance
 
+    def figures(self, region: Crop, min_score: float) -> list[Figure]:
+        self.spent += 1
+        return [each for each in self.networks.figures(self.view, region, min_score) if self._watched(*each.head)]
+
+    def pose(self, crop: Crop) -> PoseReading:
+        self.spent += 1
+        return self.networks.pose(self.view, crop)
+
+    def hand_in(self, crop: Crop) -> Floats | None:
+        placed = ((hand, crop_round(hand)) for hand in self.hands)
+        return next(
+            (hand for hand, own in placed if own.distance(crop.x, crop.y) < 0.3 * max(own.side, crop.side)), None
+        )
+
     def has_hand_in(self, crop: Crop) -> bool:
-        return any(own.distance(crop.x, crop.y) < 0.3 * max(own.side, crop.side) for own in map(crop_round, self.hands))
+        return self.hand_in(crop) is not None
+
+    def is_sure_of(self, crop: Crop) -> bool:
+        hand = self.hand_in(crop)
+        return hand is not None and all(hand is not other for other in self.doubtful)
+
+    def vouch(self, body: Body) -> None:
+        """This body is as it was read, so it overrules hands that are other parts of it."""
+        self.fresh.append(body)
+        self.hands[:] = [
+            hand for hand in self.hands if is_at_a_wrist(hand, self.bodies()) or not is_another_part(hand, body)
+        ]
+
+    def withdraw(self, crop: Crop) -> None:
+        hand = self.hand_in(crop)
+        self.hands[:] = [other for other in self.hands if other is not hand]
 
     def follow(self, crop: Crop, length: float, needed: float, resting: bool) -> bool:
         """Look for a known hand, with a palm of `length` px, where it is expected."""
@@ -75,15 +110,21 @@ class HandFinder:
             return True
         return self.discover(tile(crop.x, crop.y, crop.side * SURROUNDINGS, *self.frame.size), fits)
 
-    def discover(self, region: Crop, fits: Callable[[Floats], bool] | None = None, doubt: float = 0.0) -> bool:
+    def discover(
+        self,
+        region: Crop,
+        fits: Callable[[Floats], bool] | None = None,
+        doubt: float = 0.0,
+        wanted: Callable[[Crop], bool] = lambda crop: True,
+    ) -> bool:
         """Run the detector on a region, and read the palms that are new. `doubt` asks for that much more evidence."""
         if self.exhausted:
             return False
         self.spent += 1
         palms = self.networks.palms(self.view, region, MIN_PALM_SCORE + doubt)
         before = len(self.hands)
-        wanted = [palm for palm in palms if self._watched(palm.crop.x, palm.crop.y) and self.worth_reading(palm.crop)]
-        for palm in wanted[:PALMS_READ]:
+        palms = [palm for palm in palms if self._watched(palm.crop.x, palm.crop.y) and wanted(palm.crop)]
+        for palm in palms[:PALMS_READ]:
             if not self.has_hand_in(palm.crop):
                 self._confirm(palm, fits, doubt)
         return len(self.hands) > before
@@ -114,7 +155,7 @@ class HandFinder:
             self.allowance = max(self.allowance, self.spent + 1)
             reading = self._read(palm.crop.widened(WIDER))
         if reading and reading.presence >= needed:
-            self._add(reading, fits)
+            self._add(reading, fits, resting=palm.score >= PLAIN_PALM_SCORE)
         elif sure and palm.crop.side < SMALL_CROP:
             self.saw_tiny_hand = True
 
@@ -132,18 +173,24 @@ class HandFinder:
 
     def _add(self, reading: Reading, fits: Callable[[Floats], bool] | None = None, resting: bool = False) -> bool:
         points = reading.points
-        doubtful = reading.presence < (RESTING_PRESENCE if resting else ROOM_PRESENCE)
-        if doubtful and self.scene and self.scene.foreground_at(points) < PART_OF_ROOM:
+        if not np.isfinite(points).all():
             return False
+        if not is_at_a_wrist(points, self.bodies()):
+            doubtful = reading.presence < (RESTING_PRESENCE if resting else ROOM_PRESENCE)
+            in_room = doubtful and self.scene and self.scene.foreground_at(points) < PART_OF_ROOM
+            if in_room or any(is_another_part(points, body) for body in self.fresh):
+                return False
         x, y = palm_centre(points)
         apart = (math.dist((x, y), palm_centre(other)) / palm_length(other) for other in self.hands)
-        if not np.isfinite(points).all() or (fits and not fits(points)) or any(gap < SAME_HAND for gap in apart):
+        if (fits and not fits(points)) or any(gap < SAME_HAND for gap in apart):
             return False
         if self.scene and palm_length(points) < TINY_PALM:
             self.saw_tiny_hand = True
             return False
         points[:, 2] -= points[0, 2]
         self.hands.append(points)
+        if reading.presence < ROOM_PRESENCE:
+            self.doubtful.append(points)
         return True
 
     def _watched(self, x: float, y: float) -> bool:

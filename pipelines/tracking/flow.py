@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from pipelines.core.sighting import Floats, Motion, Picture
-from pipelines.tracking.scene import CHANGED, Scene, distance
+from pipelines.tracking.scene import CHANGED, Mask, Scene, distance
 
 UNIT = 7  # block pixels to a palm length
 BLOCK = 7  # block pixels from its centre to its edge
@@ -34,7 +34,7 @@ _BELL = np.exp(-2 * (_SHIFTS**2).sum(axis=0))[REACH - BLOCK : BLOCK - REACH, REA
 
 def carry(scene: Scene, x: float, y: float, length: float, last: Motion | None) -> Motion | None:
     """Where the hand that was at x, y in the look before, with a palm of `length` px, went. None if nowhere."""
-    if not scene.moved or not scene.share_changed(x, y, length):
+    if not scene.moved or not scene.changed_area(x, y, length, scene.frame.t):
         return None
     shrink = scene.shrink
     sources: tuple[Floats | Picture, ...] = (scene.before, scene.now)
@@ -67,7 +67,7 @@ def carry(scene: Scene, x: float, y: float, length: float, last: Motion | None) 
     return Motion(x + shift_x, y + shift_y, shift_x / scene.interval, shift_y / scene.interval, length)
 
 
-def main_mover(scene: Scene, watched: Floats, last: Motion | None) -> Motion | None:
+def main_mover(scene: Scene, watched: Mask, last: Motion | None) -> Motion | None:
     """The motion of whatever moves most, taken at its top: that is where a raised arm ends in a hand."""
     change = scene.change * watched
     if change.sum() < MIN_MOVER * change.size:

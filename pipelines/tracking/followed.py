@@ -4,16 +4,15 @@ import math
 
 import numpy as np
 
-from pipelines.core.sighting import Floats, Motion
-from pipelines.tracking.crops import crop_round
+from pipelines.core.sighting import Body, Floats, Motion
+from pipelines.tracking.crops import Crop, crop_round, lean
 from pipelines.tracking.finder import FOLLOWED_PRESENCE, PRESENCE, HandFinder
 from pipelines.tracking.flow import carry
-from pipelines.tracking.identity import LastSeen
+from pipelines.tracking.identity import AT_WRIST, VISIBLE, LastSeen
 from pipelines.tracking.scene import Scene
 
 LEAD = 0.15  # palm lengths of pixel motion from which the crop moves along; under it the landmarks place it better
 EMPTY = 0.05  # share of a place that differs from the room
-RISING = 1.5  # palm lengths a second
 # A slow hand keeps its landmarks for a look or two, unless its pixels show that it has set off.
 REPEAT_TIME = 0.15  # s at most
 REPEAT_ERROR = 0.14  # palm lengths that its fastest landmark may have moved meanwhile, at its last speed
@@ -27,16 +26,12 @@ class FollowedHand:
         self.points = points  # as last read
         self.trace = trace
         self.crop = crop_round(points)  # where it is expected
-        self.wanted_at = trace.t  # when it was first seen, or last asked for
+        self.resting_since = math.inf
         self.motion: Motion | None = None  # since the look before
         self.lost = False
-        self._read_at = trace.t
+        self.read_at = trace.t
         self._speed = math.inf
         self._change = self._change_before = 0.0
-
-    @property
-    def rising(self) -> bool:
-        return self.motion is not None and self.motion.vy < -RISING * self.trace.length
 
     def drift(self, scene: Scene) -> None:
         """Go along with the pixels."""
@@ -49,11 +44,31 @@ class FollowedHand:
             x, y = trace.led_to or (trace.x, trace.y)
             self.crop, trace.led_to = crop.moved(dx, dy), (x + dx, y + dy)
 
+    @property
+    def resting(self) -> bool:
+        return self.resting_since < math.inf
+
+    @property
+    def owner(self) -> int | None:
+        return self.trace.arm.body.id if self.trace.arm else None
+
+    def has_left(self, body: Body) -> bool:
+        """Whether its arm, just read, is seen to end somewhere else."""
+        if (arm := self.trace.arm) is None or body.wrists[arm.side, 2] < VISIBLE:
+            return False
+        ends = (point[:2] for point in (*body.wrists, *body.knuckles))
+        return min(self.crop.distance(*end) for end in ends) > AT_WRIST * self.trace.length
+
+    def move_to(self, body: Body, side: int) -> None:
+        x, y, _ = body.knuckles[side].tolist()
+        self.crop = Crop(x, y, self.crop.side, lean(body.elbows[side], body.knuckles[side]))
+        self.trace.led_to = x, y
+
     def may_be_repeated(self, scene: Scene, t: float) -> bool:
         large = self.crop.side >= MIN_REPEATED_SIDE * scene.shrink
         if self.motion and math.hypot(self.motion.vx, self.motion.vy) > REPEAT_SPEED * self.trace.length:
             return False
-        age = t - self._read_at
+        age = t - self.read_at
         return large and not self.lost and age < REPEAT_TIME and self._speed * age < REPEAT_ERROR
 
     def worth_a_look(self, scene: Scene, thorough: bool) -> bool:
@@ -74,9 +89,19 @@ class FollowedHand:
         needed, resting = (PRESENCE, False) if self.lost else (FOLLOWED_PRESENCE, self.trace.led_to is None)
         return finder.follow(self.crop, self.trace.length, needed, resting)
 
+    def glance(self, scene: Scene, finder: HandFinder) -> None:
+        """A hand that is not in command keeps its landmarks for as long as its pixels keep still."""
+        if self.lost or self.resting or finder.has_hand_in(self.crop):
+            return
+        if scene.changed_area(self.crop.x, self.crop.y, self.crop.side / 3, self.read_at):
+            self.drift(scene)
+            self.follow(scene, finder, thorough=False)
+        else:
+            finder.hands.append(self.points)
+
     def found(self, points: Floats, trace: LastSeen) -> None:
         if points is not self.points:
             furthest = float(np.linalg.norm((points - self.points)[:, :2], axis=1).max())
-            self._speed = furthest / trace.length / (trace.t - self._read_at)
-            self.points, self._read_at = points, trace.t
+            self._speed = furthest / trace.length / (trace.t - self.read_at)
+            self.points, self.read_at = points, trace.t
         self.trace, self.crop, self.lost = trace, crop_round(points), False

@@ -18,7 +18,6 @@ SAMPLES = 5  # looks whose median decides, so that one stall does not
 CORES_FOR_THREADS = 4  # with fewer, a second thread would starve the camera and the broker
 MAX_LOOK = {True: 0.085, False: 0.2}  # s that a look may take, with a hand to follow and without
 MIN_CALLS, MAX_CALLS = 2, 12  # in a look; with one, a lost hand would never get a second try
-SEARCH_LOAD = 0.5  # share of one core that searching may take
 
 
 class Profile(NamedTuple):
@@ -49,10 +48,6 @@ class Pace:
     def allowance(self, following: bool) -> int:
         """Network calls in one look."""
         return min(max(int(MAX_LOOK[following] / self.call_time), MIN_CALLS), MAX_CALLS)
-
-    def search_rate(self, wanted: float) -> float:
-        """Network calls a second."""
-        return min(wanted, SEARCH_LOAD / self.call_time)
 
     def record(self, now: float, seconds: float, calls: int) -> None:
         """Take in that a look which ended at `now` made that many network calls in that time."""

@@ -8,14 +8,13 @@ import numpy as np
 
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Floats
-from pipelines.tracking.crops import Crop, palm_centre, whole
+from pipelines.tracking.crops import Crop, palm_centre, tiles, whole
 from pipelines.tracking.denoise import lift_shadows, measure_noise
 from pipelines.tracking.finder import GUESSED_PRESENCE, MIN_PALM_SCORE, PRESENCE, HandFinder
 from pipelines.tracking.networks import both_detectors
 from pipelines.tracking.settings import TrackingSettings
 
 CLOSE_UP_SIDE = 320  # px; a smaller photo is most likely of nothing but a hand
-TILE_OVERLAP = 0.35  # of a tile's side
 ZOOMS = (0.55, 0.3)  # tile sides, as shares of the photo's longer side
 DOUBT_PER_ZOOM = 0.1  # many looks give an ear many chances to pass for a hand
 DOUBT_ONCE_FOUND = 0.3
@@ -44,21 +43,11 @@ def _zoom_in(finder: HandFinder) -> None:
     finder.discover(whole(*finder.frame.size), doubt=DOUBT_ONCE_FOUND if finder.hands else 0)
     for level, zoom in enumerate(ZOOMS):
         doubt = DOUBT_ONCE_FOUND if finder.hands else DOUBT_PER_ZOOM * level
-        for region in _tiles(*finder.frame.size, zoom):
+        for region in tiles(*finder.frame.size, zoom * max(finder.frame.size)):
             if all(region.y - region.side / 4 < palm_centre(points)[1] for points in finder.hands):
                 finder.discover(region, doubt=doubt)
         if finder.hands:
             return
-
-
-def _tiles(width: int, height: int, zoom: float) -> Iterator[Crop]:
-    side = zoom * max(width, height)
-
-    def centres(extent: int) -> list[float]:
-        steps = math.ceil((extent - side) / (side * (1 - TILE_OVERLAP)))
-        return [side / 2 + (extent - side) * step / steps for step in range(steps + 1)] if steps > 0 else [extent / 2]
-
-    return (Crop(x, y, side) for y in centres(height) for x in centres(width))
 
 
 def _close_up(frame: Frame, settings: TrackingSettings, needed: float) -> list[Floats]:

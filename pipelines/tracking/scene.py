@@ -5,10 +5,13 @@ from typing import cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Floats
 from pipelines.tracking.denoise import quantile
+
+Mask = NDArray[np.bool_]
 
 # A difference counts from 0 at the first of these to 1 at their sum. Each is (times the noise, grey levels).
 FAINTEST = (3.0, 1.5)
@@ -73,7 +76,7 @@ class Scene:
         self.noise = 0.0  # grey levels: the usual difference between two looks at the same thing
         self.change: Floats = np.zeros(self.now.shape[:2], np.float32)  # 0 to 1
         self.foreground = self.foreground_before = self.strength(distance(self.now, self.room))  # 0 to 1
-        self.still_for: Floats = np.zeros_like(self.change)  # s
+        self.changed_at = np.full(self.change.shape, frame.t)  # the time of the look at which each pixel last did
         self.moved = 0.0  # share of the picture
         self.is_cut = False  # this look is of something else: the lights went on, or the camera was knocked
 
@@ -103,10 +106,9 @@ class Scene:
         changed = self.change > CHANGED
         moved_before, self.moved = self.moved, int(np.count_nonzero(changed)) / changed.size
         self.is_cut = self.moved > max(CUT, CUT_SUDDENNESS * moved_before)
-        self.still_for += self.interval
-        self.still_for[changed] = 0
+        self.changed_at[changed] = frame.t
         if self._learns_room:
-            settled = (self.still_for > SETTLING_TIME).view(np.uint8)
+            settled = (self.changed_at < frame.t - SETTLING_TIME).view(np.uint8)
             for hand in hands:
                 settled[self.box(*hand)] = 0
             cv2.copyTo(now, settled, self.room)
@@ -135,7 +137,6 @@ class Scene:
 
         return span(y), span(x)
 
-    def share_changed(self, x: float, y: float, radius: float, seconds: float = 0.0) -> float:
-        """How much of a square changed in the last `seconds` before this look, or at it."""
-        still_for = self.still_for[self.box(x, y, radius)]
-        return np.count_nonzero(still_for <= seconds) / max(still_for.size, 1)
+    def changed_area(self, x: float, y: float, radius: float, since: float) -> float:
+        """How much of a square changed at the look at that time, or later, in square pixels of the picture."""
+        return int(np.count_nonzero(self.changed_at[self.box(x, y, radius)] >= since)) * self.shrink**2

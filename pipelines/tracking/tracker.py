@@ -1,190 +1,220 @@
-"""Following hands from look to look: by their landmarks while they are sharp, by pixel motion while they are not."""
+"""One look: people first, then the hands at the ends of their arms, then whatever else has changed."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import count
 
+import numpy as np
+
+from pipelines.core import geometry
 from pipelines.core.frame import Frame
-from pipelines.core.sighting import Floats, Hand, Motion, Sighting
-from pipelines.tracking.crops import PALM_LENGTHS_PER_CROP, Crop, crop_round, tile
+from pipelines.core.sighting import Attention, Floats, Hand, Motion, Sighting
+from pipelines.tracking.arms import arm_motion, look_at_arms, look_within_reach
+from pipelines.tracking.crops import whole
 from pipelines.tracking.finder import HandFinder
-from pipelines.tracking.flow import main_mover
 from pipelines.tracking.followed import FollowedHand
-from pipelines.tracking.identity import Identities, LastSeen
+from pipelines.tracking.identity import Identities
+from pipelines.tracking.lone_hands import LoneHands
 from pipelines.tracking.networks import Networks
+from pipelines.tracking.people import People, Person
 from pipelines.tracking.scene import Scene
-from pipelines.tracking.search import Search
+from pipelines.tracking.search import Activity
 from pipelines.tracking.settings import TrackingSettings
 
-MAX_FOLLOWED = 3
-TRIAL_TIME = 0.35  # s that a hand nobody asked for is followed, in case it is opening into the wake pose
-MOVER_REACH = 3.0  # palm lengths; a lost hand that motion no longer carries may be a mover this near
-TILE_PER_MOVER = 9.0  # palm lengths; the side of the detector's look at what moves
+MAX_FOLLOWED = 4
+REST_TIME = 0.7  # s that a hand is followed after it has come down
+GLANCE = 0.18  # s between looks at a person or a place that is not in command
+PRECAUTION = 0.55  # s between looks that will probably show nothing new
 SEARCH_CALLS = 3  # of the networks, that one look for a new hand may take
-ASLEEP_DOUBT = 0.15  # a hand held up to wake it is easy to detect, and reading every faint palm is dear
-HANGING = math.radians(125)  # from upright; such a hand is waking nothing
-ELSEWHERE = 1.2  # palm lengths between two places of a hand
-ALREADY_THERE = 0.15  # share of a palm that changed; with less, it cannot have just arrived
-GUESS_ANGLES = (0.0, 1.0, -1.0)  # radians
+MOVER_REACH = 3.0  # palm lengths; a lost hand that motion no longer carries may be a mover this near
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
     """What one look is for."""
 
-    awake: bool  # follow through gaps and report pixel motion
-    hand: int | None = None  # the one that matters most
-    exclusive: bool = False  # no other may command
-    both: bool = False  # but one beside it is part of some gestures
-    search_rate: float = 0.0  # network calls a second, on average, for new and lost hands
+    attention: Attention
+    exclusive: bool = False  # only the hand and person that it names may command
     allowance: float = math.inf  # network calls in this look
-    thorough: bool = False  # read every hand afresh, and keep looking for lost ones
+    thorough: bool = False  # read every hand afresh
+
+    def admits(self, person: int | None) -> bool:
+        """Whether that person may command, or a hand with no body."""
+        return self.attention.awake and (not self.exclusive or (person is not None and person == self.attention.person))
 
 
 class Tracker:
-    """For frames of one size, with times that rise."""
+    """For frames with times that rise."""
 
     def __init__(self, networks: Networks, settings: TrackingSettings) -> None:
-        self._networks = networks
+        self._networks, self._settings = networks, settings
+        self._identities, self._person_ids = Identities(), count()
+        self._view: _View | None = None
+        self._room: Floats | None = None
+        self._shrink: int | None = None  # of the picture that the networks last needed
         self.calls = 0  # of the networks, in the latest look
         self.saw_tiny_hand = False  # in it
-        self._settings = settings
-        self._identities = Identities()
-        self._tracks: dict[int, FollowedHand] = {}
-        self._room: Floats | None = None
-        self._started: tuple[Scene, Search] | None = None
-        self._shrink: int | None = None  # of the picture that the networks last needed
-        self._mover: Motion | None = None
-        self._commander: LastSeen | None = None  # where the one hand that may command was last seen
 
     @property
     def scene(self) -> Scene | None:
-        return self._started[0] if self._started else None
+        return self._view.scene if self._view else None
 
     @property
     def stirring(self) -> bool:
-        """Whether the latest look saw movement, other than of a screen, a fan or the like."""
-        return self._started is not None and self._started[1].stirring
+        """Whether the latest look saw movement, other than of a screen, a fan or the like, or left work undone."""
+        return self._view is not None and self._view.stirring
 
-    def sees(self, hand: int | None = None) -> bool:
-        """Whether the latest look found that hand, or any."""
-        return any(not track.lost and hand in (None, known) for known, track in self._tracks.items())
+    @property
+    def occupied(self) -> bool:
+        return bool(self._view and self._view.people.present)
+
+    def sees(self) -> bool:
+        """Whether the latest look found a hand."""
+        return self._view is not None and any(not hand.lost for hand in self._view.followed.values())
 
     def restart(self, room: Floats | None = None) -> None:
         """Start on another view, with the room as `Scene` takes it. Hands that have not moved keep their ids."""
-        self._started = self._shrink = self._mover = self._commander = None
-        self._room = room
-        self._tracks.clear()
+        self._view, self._shrink, self._room = None, None, room
 
-    def look(self, frame: Frame, plan: Plan, known: Sequence[Floats] = ()) -> Sighting:
-        """`known` are hands that have been found in this frame already."""
-        scene, search = self._take_in(frame, plan)
-        finder = HandFinder(self._networks, frame, self._settings, plan.allowance, list(known), scene)
-        named = self._keep_wanted(frame.t, plan)
-        for track in self._tracks.values():
-            track.drift(scene)
-        missing = [track for track in self._tracks.values() if not track.follow(scene, finder, plan.thorough)]
-        if plan.awake:
-            explained = finder.hands or scene.is_cut or any(track.motion for track in self._tracks.values())
-            self._mover = None if explained else main_mover(scene, search.watched, self._mover)
+    def look(self, frame: Frame, plan: Plan) -> Sighting:
+        if self.scene and self.scene.frame.size != frame.size:
+            self.restart()
+        if self._view is None:
+            self._view = _View(Scene(frame, self._room), self._settings, self._identities, self._person_ids)
         else:
-            missing = [track for track in missing if track is named]
-        paid = finder.spent if plan.awake or named else 0  # following a hand that was asked for is not searching
-        self._search(scene, search, finder, missing, plan, paid)
-        search.spend(finder.spent - paid)
+            if self._shrink and self.calls and plan.attention.awake:
+                frame.shrunk(self._shrink)  # it will probably be needed again, and then the thumbnail is nearly free
+            self._view.advance(frame)
+        view = self._view
+        finder = HandFinder(self._networks, frame, self._settings, plan.allowance, [], view.scene, view.people.bodies)
+        sighting = view.look(finder, plan)
         self.calls, self.saw_tiny_hand = finder.spent, finder.saw_tiny_hand
         self._shrink = finder.view.least_shrink or self._shrink
-        motion = self._motion(named) if plan.awake else None
-        return Sighting(frame.t, *frame.size, self._name(scene, finder.hands, plan), motion)
+        return sighting
 
-    def _take_in(self, frame: Frame, plan: Plan) -> tuple[Scene, Search]:
-        if self._started is None:
-            scene = Scene(frame, self._room)
-            self._started = scene, Search(scene, self._settings)
-            return self._started
-        scene, search = self._started
-        reading = any(not (track.lost or track.may_be_repeated(scene, frame.t)) for track in self._tracks.values())
-        if self._shrink and (reading or (self.calls and scene.moved and not self._tracks)):
-            frame.shrunk(self._shrink)  # it will probably be needed again, and then the thumbnail is nearly free
-        scene.advance(frame, [(track.crop.x, track.crop.y, track.crop.side / 2) for track in self._tracks.values()])
-        search.update(plan.search_rate)
+
+class _View:
+    """What is known of one camera's view at one size."""
+
+    def __init__(self, scene: Scene, settings: TrackingSettings, identities: Identities, ids: "count[int]") -> None:
+        self.scene, self._identities = scene, identities
+        height, width = scene.change.shape
+        watched = np.ones((height, width), np.bool_)
+        if settings.zones:
+            watched[:] = [
+                [settings.watches((x + 0.5) / width, (y + 0.5) / height) for x in range(width)] for y in range(height)
+            ]
+        self._activity = Activity(watched)
+        self.people = People(scene, self._activity, ids)
+        self.followed: dict[int, FollowedHand] = {}
+        self._lone = LoneHands(scene, self._activity)
+        self._searched_at = scene.frame.t
+
+    @property
+    def stirring(self) -> bool:
+        return self._activity.stirring or bool(self._lone.search.sweep)
+
+    def advance(self, frame: Frame) -> None:
+        scene = self.scene
+        scene.advance(frame, [(hand.crop.x, hand.crop.y, hand.crop.side / 2) for hand in self.followed.values()])
+        self._activity.update(scene)
+        self._lone.search.update()
+        self.people.update()
         if scene.is_cut:  # following through it would make up a movement
-            self._tracks.clear()
-            self._identities.traces.clear()
-        return self._started
+            self.followed.clear()
+            self._identities.last_seen.clear()
+            self.people.sweep()
 
-    def _keep_wanted(self, t: float, plan: Plan) -> FollowedHand | None:
-        """Drop the tracks that the plan has no use for, put the rest in order of importance, and give its own."""
-        tracks = {known: track for known, track in self._tracks.items() if known in self._identities.traces}
-        named = None if plan.hand is None else tracks.get(plan.hand)
-        for track in tracks.values():
-            if track is named or (not plan.awake and track.rising):
-                track.wanted_at = t
-        self._commander = None if not plan.exclusive else named.trace if named else self._commander
-        if not plan.awake or (plan.exclusive and named and not plan.both):
-            on_trial = [track for track in tracks.values() if not track.lost and t - track.wanted_at <= TRIAL_TIME]
-            tracks = {known: track for known, track in tracks.items() if track is named or track in on_trial}
-        ordered = sorted(tracks.items(), key=lambda item: (item[1] is not named, item[1].lost, item[1].crop.y))
-        self._tracks = dict(ordered[:MAX_FOLLOWED])
-        return named
+    def look(self, finder: HandFinder, plan: Plan) -> Sighting:
+        """The work comes in order of importance, as a slow machine does not get to the end of it."""
+        scene, attention = self.scene, plan.attention
+        self.followed = self._worth_following(attention)
+        named = None if attention.hand is None else self.followed.get(attention.hand)
+        chief = [hand for hand in self.followed.values() if hand is named or plan.admits(hand.owner) or attention.both]
+        for hand in chief:
+            hand.drift(scene)
+            hand.follow(scene, finder, plan.thorough)
+        wanted = [named] if named else chief
+        for person in [person for person in self.people.present if plan.admits(person.body.id)]:
+            self._attend(person, [hand for hand in wanted if hand.owner == person.body.id], finder, plan)
+        for hand in chief:
+            if not finder.has_hand_in(hand.crop) and hand.worth_a_look(scene, plan.thorough) and not hand.resting:
+                finder.recover(hand.crop, hand.trace.length)
+        if named and not attention.both and finder.allowance - finder.spent < SEARCH_CALLS:
+            finder.allowance = (
+                finder.spent if finder.hands else finder.allowance
+            )  # a slow machine has time for one hand
+        for hand in self.followed.values():
+            if hand not in chief:
+                hand.glance(scene, finder)
+        self._look_at_people(finder, plan)
+        commanding = [person for person in self.people.present if plan.admits(person.body.id)]
+        eager = attention.awake and not commanding and not any(finder.has_hand_in(hand.crop) for hand in wanted)
+        self._lone.chase(finder, eager and not (finder.hands or scene.is_cut or any(hand.motion for hand in chief)))
+        self._lone.look(finder, self.people.present, 0.0 if eager else GLANCE)
+        if plan.thorough and not finder.hands and scene.frame.t - self._searched_at >= GLANCE:
+            self._searched_at = scene.frame.t  # a hand that keeps still, and was missed, gives no other cue
+            finder.discover(commanding[0].reach(scene.frame.size) if commanding else whole(*scene.frame.size))
+        hands = self._name(finder)
+        motion = self._motion(named, wanted, commanding) if attention.awake else None
+        return Sighting(scene.frame.t, *scene.frame.size, hands, motion, self.people.bodies())
 
-    def _search(
-        self, scene: Scene, search: Search, finder: HandFinder, missing: list[FollowedHand], plan: Plan, paid: int
-    ) -> None:
-        """Spend the budget on lost hands first, then on new ones."""
+    def _worth_following(self, attention: Attention) -> dict[int, FollowedHand]:
+        """In order of importance."""
+        kept = [
+            (known, hand)
+            for known, hand in self.followed.items()
+            if (attention.awake or known == attention.hand or not hand.lost)
+            and known in self._identities.last_seen
+            and self.scene.frame.t - hand.resting_since < REST_TIME
+        ]
+        kept.sort(key=lambda item: (item[0] != attention.hand, item[1].lost, item[1].crop.y))
+        return dict(kept[:MAX_FOLLOWED])
 
-        def spare() -> float:
-            return 0 if finder.exhausted else search.budget + paid - finder.spent
-
-        for track in missing:
-            if track.worth_a_look(scene, plan.thorough) and (not track.lost or spare() >= 1):
-                finder.recover(track.crop, track.trace.length)
-        busy = plan.hand is not None and bool(finder.hands) and not plan.both
-        for points in finder.hands:
-            search.explain(crop_round(points), with_arm=busy and points is finder.hands[0])
-        if busy and finder.allowance - finder.spent < SEARCH_CALLS:
-            return  # a slow machine has time for one hand only
-        before, mover = len(finder.hands), None if finder.hands else self._mover
-        eager = plan.awake and not (finder.hands and (plan.hand is not None or plan.thorough))
-        if not (eager or plan.thorough):  # resting hands must not use up the budget, time after time
-            finder.worth_reading = lambda crop: search.is_news(crop) and (plan.awake or abs(crop.angle) < HANGING)
-        regions = search.regions(spare, eager)
-        if mover and spare() >= 1:
-            regions = chain([tile(mover.x, mover.y, TILE_PER_MOVER * mover.radius, *scene.frame.size)], regions)
-        doubt = 0 if plan.awake else ASLEEP_DOUBT
-        if not any(finder.discover(region, doubt=doubt) for region in regions) and mover:
-            side = PALM_LENGTHS_PER_CROP * mover.radius
-            any(spare() >= 1 and finder.guess(Crop(mover.x, mover.y, side, angle)) for angle in GUESS_ANGLES)
-        for points in finder.hands[before:]:
-            search.explain(crop_round(points))
-
-    def _motion(self, named: FollowedHand | None) -> Motion | None:
-        if named and (mover := self._mover):
-            return mover if named.crop.distance(mover.x, mover.y) <= MOVER_REACH * named.trace.length else None
-        if named:
-            return named.motion
-        motions = [track.motion for track in self._tracks.values() if track.motion]
-        return max(motions, key=lambda motion: math.hypot(motion.vx, motion.vy), default=self._mover)
-
-    def _name(self, scene: Scene, found: list[Floats], plan: Plan) -> tuple[Hand, ...]:
-        t = scene.frame.t
-        hands = self._identities.name(t, found, lambda old, new: _already_there(scene, old, new))
-        traces = self._identities.traces
-        if (commander := self._commander) and all(hand.id != plan.hand for hand in hands):
-            # Out of sight of the commander, somebody else's hand could be taken for it coming back.
-            hands = tuple(hand for hand in hands if not _already_there(scene, commander, traces[hand.id]))
-        for track in self._tracks.values():
-            track.lost = True
+    def _attend(self, person: Person, hands: list[FollowedHand], finder: HandFinder, plan: Plan) -> None:
+        """Somebody who may command. Their arms are read at every look, unless a raised hand plainly ends one."""
+        plain = any(finder.is_sure_of(hand.crop) and not (hand.resting or hand.has_left(person.body)) for hand in hands)
+        self.people.read(person, finder, PRECAUTION if plain else 0.0)
         for hand in hands:
-            if hand.id in self._tracks:
-                self._tracks[hand.id].found(hand.points, traces[hand.id])
-            else:
-                self._tracks[hand.id] = FollowedHand(hand.points, traces[hand.id])
+            arm = hand.trace.arm
+            just_read = person.read_at == self.scene.frame.t
+            if arm and just_read and not finder.is_sure_of(hand.crop) and hand.has_left(person.body):
+                finder.withdraw(hand.crop)  # it has stuck to a sleeve or a knee
+                hand.move_to(person.body, arm.side)
+                hand.motion = arm_motion(person, arm.side, self.scene)
+        look_at_arms(person, self.scene, finder, eager=not plain)
+
+    def _look_at_people(self, finder: HandFinder, plan: Plan) -> None:
+        interval = GLANCE if plan.attention.hand is None else PRECAUTION
+        for person in sorted(self.people.present, key=lambda each: each.read_at):
+            if not plan.admits(person.body.id):
+                self.people.read(person, finder, interval)
+                look_at_arms(person, self.scene, finder, eager=False)
+        self.people.search(finder)
+        for person in self.people.present:
+            look_at_arms(person, self.scene, finder, eager=plan.admits(person.body.id))  # of somebody new
+            look_within_reach(person, self.scene, finder, PRECAUTION)
+
+    def _name(self, finder: HandFinder) -> tuple[Hand, ...]:
+        t = self.scene.frame.t
+        hands = self._identities.name(t, finder.hands, self.people.bodies(), finder.fresh)
+        for each in self.followed.values():
+            each.lost = True
+        for hand in hands:
+            seen = self._identities.last_seen[hand.id]
+            followed = self.followed.setdefault(hand.id, FollowedHand(hand.points, seen))
+            followed.found(hand.points, seen)
+            followed.resting_since = min(followed.resting_since, t) if geometry.is_resting(hand) else math.inf
         return hands
 
-
-def _already_there(scene: Scene, old: LastSeen, new: LastSeen) -> bool:
-    """A hand that has kept still since the old one was seen somewhere else is another hand."""
-    elsewhere = math.dist((old.x, old.y), (new.x, new.y)) > ELSEWHERE * max(old.length, new.length)
-    return elsewhere and scene.share_changed(new.x, new.y, new.length / 2, new.t - old.t) < ALREADY_THERE
+    def _motion(self, named: FollowedHand | None, hands: list[FollowedHand], people: list[Person]) -> Motion | None:
+        """Of the hand that is wanted or, if there is none or it lies still, of an arm that may be taking its place."""
+        if named and (mover := self._lone.mover):
+            return mover if named.crop.distance(mover.x, mover.y) <= MOVER_REACH * named.trace.length else None
+        motions = [hand.motion for hand in hands if hand.motion and not hand.resting]
+        if not motions and all(hand.lost or hand.resting for hand in hands):
+            motions = [
+                motion for person in people for side in (0, 1) if (motion := arm_motion(person, side, self.scene))
+            ]
+        motions = motions or [hand.motion for hand in hands if hand.motion]
+        return max(motions, key=lambda motion: math.hypot(motion.vx, motion.vy), default=self._lone.mover)

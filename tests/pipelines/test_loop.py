@@ -109,11 +109,13 @@ def test_a_playing_tv_neither_keeps_it_busy_nor_hides_a_palm(calls, x):
     assert events(loop, frames[360:], Wake)
 
 
-def test_resting_hands_are_not_read_again_when_somebody_else_raises_a_palm():
+def test_resting_hands_are_not_read_again_when_somebody_else_raises_a_palm(calls):
     resting = [lying(150, 250), lying(300, 250)]
     loop, frames = new_loop(), film(lambda t: room(*resting, *[palm(500, 120)] * (t >= 7)), 8.5)
     looks(loop, frames[:209])
-    assert max(len(outcome.sighting.hands) for outcome in looks(loop, frames[209:220])) == 1
+    calls.clear()
+    seen = looks(loop, frames[209:220])
+    assert len(calls) <= len(seen) + 3
     assert events(loop, frames[220:], Wake)
 
 

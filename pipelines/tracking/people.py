@@ -1,0 +1,148 @@
+"""The people in view: found where the picture changes, and read again only when they move."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from pipelines.core.sighting import Body, Floats
+from pipelines.tracking.crops import Crop, crop_round, tile, tiles, whole
+from pipelines.tracking.finder import HandFinder
+from pipelines.tracking.networks import PERSON_SIDE, PoseReading
+from pipelines.tracking.scene import Scene
+from pipelines.tracking.search import Activity, Search
+
+MAX_PEOPLE = 4
+MIN_FIGURE_SCORE = 0.45
+SURE_FIGURE_SCORE = 0.7  # a hand close to the lens scores up to about this
+PRESENCE = 0.7  # of a body
+MEMORY = 10.0  # s for which somebody who is lost, and then found in the same place, is the same person
+SEARCH_INTERVAL = 0.7  # s between looks for somebody new
+ZOOMS, LEAST_REGION = (2.0, 3.5), 0.4  # as `Search` takes them
+SWEEP_TILE = 0.57  # picture widths
+
+# Lengths are in shoulder spans.
+SAME_PERSON = 0.6  # between two heads
+REACH = 2.25  # from the neck, of a raised hand
+STIR = 0.15  # the side of a square as large as what must change for somebody to have moved
+
+
+class Person:
+    def __init__(self, known: int, reading: PoseReading, t: float, sure: bool) -> None:
+        self.sure = sure  # that it is no hand, or part of somebody else
+        self.body = self.body_before = Body(reading.points, known)
+        self.read_at = self.read_before = t
+        self.crop = reading.crop
+        self.misses = 0  # readings in a row that showed nobody
+        self.arms_owed = [0, 1]  # the sides that have not been looked at since the reading
+        self.searched_at = -math.inf  # when all within reach was last looked at
+
+    def found(self, reading: PoseReading, t: float) -> None:
+        self.body_before, self.read_before = self.body, self.read_at
+        self.body, self.read_at = Body(reading.points, self.body.id), t
+        self.crop, self.misses, self.arms_owed = reading.crop, 0, [0, 1]
+
+    def has_moved(self, scene: Scene, since: float) -> bool:
+        span = self.body.span
+        return scene.changed_area(*self.body.neck, REACH * span, since) > (STIR * span) ** 2
+
+    def reach(self, size: tuple[int, int]) -> Crop:
+        return tile(*self.body.neck, 2 * REACH * self.body.span, *size)
+
+    def places(self, scene: Scene, width: float) -> Iterator[tuple[slice, slice]]:
+        """What their movement stirs: a column that many spans to each side, from over the head down, and the arms."""
+        rows, columns = scene.box(*self.body.neck, width * self.body.span)
+        yield slice(scene.box(0, float(self.body.nose[1]), self.body.span)[0].start, None), columns
+        yield rows, columns
+        for x, y, _ in self.body.points[3:].tolist():
+            yield scene.box(x, y, self.body.span / 2)
+
+
+class People:
+    def __init__(self, scene: Scene, activity: Activity, ids: "count[int]") -> None:
+        self._scene, self._ids = scene, ids
+        self.present: list[Person] = []
+        self._lost: list[Person] = []
+        self._search = Search(scene, activity, ZOOMS, LEAST_REGION)
+        self.sweep()
+
+    def bodies(self) -> tuple[Body, ...]:
+        return tuple(person.body for person in self.present)
+
+    def sweep(self) -> None:
+        """Look over the whole view, for those who are keeping still."""
+        width, height = self._scene.frame.size
+        side = max(SWEEP_TILE * max(width, height), 2 * PERSON_SIDE)
+        self._search.sweep.clear()
+        self._search.sweep += [whole(width, height), *(tiles(width, height, side) if side < max(width, height) else ())]
+
+    def update(self) -> None:
+        self._search.update()
+
+    def read(self, person: Person, finder: HandFinder, interval: float = 0.0) -> None:
+        """Read their pose, if they have moved and the last reading is that many seconds old."""
+        t = self._scene.frame.t
+        due = t - person.read_at >= interval and t > person.read_at
+        if (
+            not due
+            or finder.exhausted
+            or person not in self.present
+            or not person.has_moved(self._scene, person.read_at)
+        ):
+            return
+        reading = finder.pose(person.crop)
+        if _shows_somebody(reading) and not any(
+            _is_at(other, reading.points) for other in self.present if other is not person
+        ):
+            person.found(reading, t)
+            finder.vouch(person.body)
+            return
+        person.misses += 1
+        if person.misses > 1:
+            self.present.remove(person)
+            self._lost.append(person)
+            self._search.sweep.append(person.reach(self._scene.frame.size))
+
+    def search(self, finder: HandFinder) -> None:
+        """One look for somebody new, if any is owed."""
+        search = self._search
+        for person in [each for each in self.present if not each.sure]:
+            if self._is_taken(person.body.nose[:2], finder, person):
+                self.present.remove(person)
+        for person in self.present:
+            for place in person.places(self._scene, 1.0):
+                search.explain(place)
+        if finder.exhausted or len(self.present) == MAX_PEOPLE:
+            return
+        if region := search.sweep.popleft() if search.sweep else search.next(SEARCH_INTERVAL):
+            self.discover(region, finder)
+
+    def discover(self, region: Crop, finder: HandFinder) -> None:
+        t = self._scene.frame.t
+        self._lost = [person for person in self._lost if t - person.read_at < MEMORY]
+        for figure in finder.figures(region, MIN_FIGURE_SCORE)[:MAX_PEOPLE]:
+            known = any(math.dist(figure.head, each.nose[:2]) < SAME_PERSON * each.span for each in self.bodies())
+            doubted = figure.score < SURE_FIGURE_SCORE and self._is_taken(figure.head, finder)
+            if known or doubted or len(self.present) == MAX_PEOPLE:
+                continue
+            reading = finder.pose(figure.crop)
+            if not _shows_somebody(reading) or any(_is_at(person, reading.points) for person in self.present):
+                continue
+            if person := next((each for each in self._lost if _is_at(each, reading.points, 2 * SAME_PERSON)), None):
+                self._lost.remove(person)
+                person.found(reading, t)
+            self.present.append(person or Person(next(self._ids), reading, t, figure.score >= SURE_FIGURE_SCORE))
+
+    def _is_taken(self, head: Iterable[float], finder: HandFinder, person: Person | None = None) -> bool:
+        """Whether what is taken for a head lies in a hand, or on somebody else."""
+        x, y = head
+        others = (each.body for each in self.present if each is not person)
+        on_body = any(abs(x - body.neck[0]) < body.span and y > body.nose[1] - body.span for body in others)
+        return on_body or any(crop.distance(x, y) < crop.side / 2 for crop in map(crop_round, finder.hands))
+
+
+def _shows_somebody(reading: PoseReading) -> bool:
+    return reading.presence >= PRESENCE
+
+
+def _is_at(person: Person, points: Floats, within: float = SAME_PERSON) -> bool:
+    return math.dist(person.body.nose[:2], points[0, :2]) < within * person.body.span
