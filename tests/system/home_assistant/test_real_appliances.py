@@ -115,6 +115,16 @@ def test_a_toggle_takes_the_one_way_that_the_entity_has(house, daemon):
     assert heard(house, f"{blind}/set", 1) == ["CLOSE"]
 
 
+def test_power_does_not_pretend_to_turn_on_a_tv_that_can_only_be_turned_off(house, daemon):
+    tv = DEVICES["tv"]["entity_id"]
+    try:
+        for state, status in [("on", "done"), ("off", "refused")]:
+            house.home.http.post(f"/api/states/{tv}", json={"state": state, "attributes": {"supported_features": 256}})
+            assert (send(daemon, "tv", "power"), house.home.get(tv)) == (status, "off")
+    finally:
+        house.home.call("media_player.turn_on", tv)
+
+
 def test_a_switch_on_the_same_device_as_a_lock_is_guarded(daemon):
     one, two = (daemon.api.get(f"/api/devices/switch.relay_{number}").json() for number in ("one", "two"))
     assert (one["needs_confirming"], two["needs_confirming"]) == (True, False)
