@@ -66,7 +66,11 @@ function titleOf(word) {
 /** One of the daemon's explanations, with gestures, commands and config keys named as the page names them. */
 export function plain(detail, subject) {
   const text = detail
-    .replace(/^conflict: (\S+)/, (_, word) => (named(state.gestures, word) ? `“${gestureTitle(word)}”` : word))
+    .replace(/^conflict: /, "")
+    .replace(/^\S+(?= (is|cannot|already|selects|operates) )/, (word) =>
+      named(state.gestures ?? [], word) ? `“${gestureTitle(word)}”` : word,
+    )
+    .replace(/; reload it$/, ". Close this window and open it again to see the change")
     .replace(/(?<![\w./-])[a-z]+([_.][a-z]+)+\b(?![:/-]|\.\w)/g, titleOf);
   return sentence(subject ? `${subject}: ${text}` : text);
 }

@@ -31,7 +31,7 @@ async function restore(file) {
   const content = [
     h(
       "p",
-      `Your settings, appliances and actions are replaced by those in ${file.name}. Earlier versions keeps those of now.`,
+      `Your settings, appliances and actions are replaced by those in ${file.name}. Those of now are kept under Earlier versions. Its taught gestures join yours.`,
     ),
     field(
       "Also take its name, camera and broker",

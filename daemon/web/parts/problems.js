@@ -3,7 +3,7 @@
 import { note } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { follow, state } from "../core/state.js";
-import { plain, sentence } from "../core/words.js";
+import { actionTitle, count, gestureTitle, plain, sentence } from "../core/words.js";
 
 // A problem reads "Part: what is wrong".
 const REMEDIES = {
@@ -11,7 +11,7 @@ const REMEDIES = {
   Broker: ["#setup/3", "Check the broker"],
   Name: ["#setup/3", "Rename this camera"],
   "Home Assistant": ["#setup/4", "Check the automation"],
-  Mappings: ["#appliances", "Show them"],
+  Mappings: ["#appliances", "See why"],
   Blueprint: ["#setup/4", "Import the blueprint"],
 };
 
@@ -19,16 +19,23 @@ const partOf = (problem) => problem.split(":")[0];
 
 export const problemWith = (part) => state.status.problems.find((problem) => partOf(problem) === part);
 
+function wording(problem) {
+  // The file's own keys are the right names for what is wrong in the file.
+  if (partOf(problem) === "Config") return sentence(problem);
+  const dead = partOf(problem) === "Mappings" ? state.mappings.filter(({ warning }) => warning) : [];
+  if (!dead.length) return plain(problem);
+  const more = dead.length > 1 ? ` and ${count(dead.length - 1, "other action")}` : "";
+  return `“${gestureTitle(dead[0].gesture)}” (${actionTitle(dead[0])})${more} cannot work.`;
+}
+
 function problemNote(problem) {
   const [href, label] = REMEDIES[partOf(problem)] ?? [];
-  // The file's own keys are the right names for what is wrong in the file.
-  const text = partOf(problem) === "Config" ? sentence(problem) : plain(problem);
-  return note("warn", text, href && href !== location.hash && [" ", h("a", { href }, label)]);
+  return note("warn", wording(problem), href && href !== location.hash && [" ", h("a", { href }, label)]);
 }
 
 /** Leaves out the parts that the view tells of in its own words. */
 export const problems = (...told) =>
   follow(
-    () => state.status.problems.filter((problem) => !told.includes(partOf(problem))),
-    (...found) => found.map(problemNote),
+    () => [state.mappings, ...state.status.problems.filter((problem) => !told.includes(partOf(problem)))],
+    (_, ...found) => found.map(problemNote),
   );

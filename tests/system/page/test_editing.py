@@ -325,7 +325,9 @@ def test_action_that_cannot_work_says_so(daemon, visit):
     page.get_by_label("When you show").select_option("palm")
     click(page, "Save")
     expect(page.get_by_text("Saved, but it cannot work")).to_be_visible()
-    expect(page.get_by_role("listitem")).to_contain_text("Cannot work")
+    expect(page.get_by_role("listitem")).to_contain_text("Cannot work “Open palm” is the waking pose")
+    open_tab(page, "Live")
+    expect(page.get_by_text("“Open palm” (tv · Volume up) cannot work.")).to_be_visible()
 
 
 def test_everything_that_is_pressed_on_a_phone_is_44_pixels_high(daemon, visit):

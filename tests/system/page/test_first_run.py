@@ -4,8 +4,11 @@ import signal
 import sys
 from contextlib import ExitStack
 
+import httpx
 from playwright.sync_api import expect
 
+from daemon.api.certificate import certificate_files, server_context
+from daemon.config.models import HttpSettings
 from tests.rigs.daemon import TOKEN, Daemon
 from tests.rigs.home_assistant import HomeAssistant, wait_for_bridge
 from tests.rigs.mosquitto import Mosquitto
@@ -164,6 +167,17 @@ def test_older_blueprint_is_named_with_the_way_to_the_newer_one(configure, liste
     listener.publish("handcue/attic/bridge/entities", {"version": 1, "entities": [TV]}, retain=True)
     page.get_by_role("link", name="Import the blueprint").click()
     expect(page.get_by_text("Home Assistant has an older blueprint.")).to_be_visible()
+
+
+def test_page_over_https_gives_home_assistant_an_address_that_needs_no_trust(tmp_path, visit):
+    away = HttpSettings(host="handcue.local")  # only to have the certificate made; the daemon listens on loopback
+    server_context(away, tmp_path)
+    certificate, key = certificate_files(away, tmp_path)
+    with Daemon(tmp_path / "d", http={"certificate": certificate, "key": key}) as daemon:
+        daemon.url = daemon.url.replace("http:", "https:")
+        address = visit(daemon, "#setup/4", ignore_https_errors=True).get_by_label("Paste this address").input_value()
+        assert address.startswith("http://")
+        assert "handcue/test" in httpx.get(address, trust_env=False).text
 
 
 def test_bad_link_leads_to_the_login_which_takes_the_token_or_the_whole_link(daemon, visit):
