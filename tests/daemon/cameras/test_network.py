@@ -170,27 +170,20 @@ def test_pictures_without_an_end_marker_are_used(watch):
 
 
 EXITS_WHILE_OPENING = """
-import sys
+import sys, time
 from pathlib import Path
 from daemon.cameras.camera import Camera
 from daemon.cameras.settings import CameraSettings
-cameras = [Camera(CameraSettings(source=sys.argv[1]), Path()) for _ in range(8)]
-for camera in cameras:
-    camera.start()
-sys.stdin.read()
-for camera in cameras:
-    camera.stop()
+for _ in range(12):  # so that the exit finds them at every stage of opening
+    Camera(CameraSettings(source=sys.argv[1]), Path()).start()
+    time.sleep(0.08)
 """
 
 
 def test_an_exit_while_rtsp_cameras_are_opening_is_clean():
-    others = h264((320, 240))[1:]
-    with H264Camera(lambda number: others[number % 4]) as server:
-        with subprocess.Popen(
-            [sys.executable, "-c", EXITS_WHILE_OPENING, server.url()], stdin=subprocess.PIPE
-        ) as child:
-            wait_for(lambda: server.watchers >= 8)
-        assert child.returncode == 0
+    with RtspCamera(starts_s=0.3) as server:
+        assert subprocess.run([sys.executable, "-c", EXITS_WHILE_OPENING, server.url()]).returncode == 0
+        assert server.requests
 
 
 def timely(monkeypatch, waits_s, decodes_s):
