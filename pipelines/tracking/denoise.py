@@ -1,6 +1,7 @@
-"""Cutting a network's input out of a picture, denoised and brightened as far as the picture needs."""
+"""Cutting a network's input out of a picture, denoised, brightened and recoloured as far as the picture needs."""
 
 import math
+from functools import cached_property
 from typing import cast
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 
 from pipelines.core.frame import Frame, halve
 from pipelines.core.sighting import Floats, Picture
+from pipelines.tracking.colour import Filter, correction
 from pipelines.tracking.crops import Crop
 
 _CURVATURE = np.outer([1, -2, 1], [1, -2, 1]).astype(np.float32)  # blind to slopes and most edges (Immerkaer, 1996)
@@ -56,12 +58,12 @@ class View:
     def __init__(self, frame: Frame, denoise: bool = True) -> None:
         self._frame = frame
         self._denoise = denoise
-        self._noise: dict[int, float] = {}  # of the picture, by how far it is shrunk
+        self._pictures: dict[int, tuple[Picture, float]] = {}  # each with its noise, by how far it is shrunk
 
     @property
     def least_shrink(self) -> int | None:
         """Of the largest picture that has been needed so far."""
-        return min(self._noise, default=None)
+        return min(self._pictures, default=None)
 
     def cut(self, crop: Crop, size: int, border: int, least_scale: float) -> Picture:
         """The crop, `size` px square, from the smallest picture that gives it `least_scale`.
@@ -71,19 +73,26 @@ class View:
         if not self._denoise:
             return _warp(self._frame.picture(), crop, size, border)
         shrink = min(1 << max(0, int(crop.side / size / least_scale).bit_length() - 1), self._frame.shrink)
-        picture, offset = self._frame.shrunk(shrink), 0.5 / shrink - 0.5
-        if shrink not in self._noise:
-            self._noise[shrink] = measure_noise(picture)
+        balance, tone = self._correction
+        if shrink not in self._pictures:
+            picture = balance(self._frame.shrunk(shrink))
+            self._pictures[shrink] = picture, measure_noise(picture)
+        (picture, noise), offset = self._pictures[shrink], 0.5 / shrink - 0.5
         crop = Crop(crop.x / shrink + offset, crop.y / shrink + offset, crop.side / shrink, crop.angle)
         patch, crop = _surroundings(picture, crop)
-        noise, scale = self._noise[shrink], crop.side / size
+        scale = crop.side / size
         if scale < (MAGNIFIED_SCALE if self._frame.shrink > 1 else 1):  # in a tiny picture every finger is that thin
             patch = cast(Picture, cv2.bilateralFilter(patch, 5, max(EDGE_PER_NOISE * noise, MIN_EDGE), 1.5))
         elif noise >= MEDIAN_3_NOISE:
             patch = cast(Picture, cv2.medianBlur(patch, 5 if noise >= MEDIAN_5_NOISE and scale > 1 else 3))
-        if scale > AVERAGING_SCALE:
-            return _brighten(halve(_warp(patch, crop, 2 * size, border)))
-        return _brighten(_warp(patch, crop, size, border))
+        cut = (
+            halve(_warp(patch, crop, 2 * size, border)) if scale > AVERAGING_SCALE else _warp(patch, crop, size, border)
+        )
+        return tone(_brighten(cut))
+
+    @cached_property
+    def _correction(self) -> tuple[Filter, Filter]:
+        return correction(self._frame.thumbnail())
 
 
 def _surroundings(picture: Picture, crop: Crop) -> tuple[Picture, Crop]:
