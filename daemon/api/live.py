@@ -1,6 +1,7 @@
 """What the camera sees now, and practising in front of it."""
 
 import json
+from dataclasses import asdict
 from typing import Annotated, Any
 
 import cv2
@@ -21,11 +22,11 @@ OfWaking = Annotated[bool, Query(description="Sleep as soon as the waking pose e
 
 
 def skeleton(service: Service, snapshot: Snapshot) -> dict[str, Any]:
-    """The hands of the newest look, in fractions of the upright, unmirrored picture."""
+    """The people and hands of the newest look, in fractions of the upright, unmirrored picture."""
     awake = snapshot.awake or service.worker.wanted.always_awake
-    state = {"awake": awake, "wake_progress": round(float(snapshot.wake_progress), 2)}
+    state = {"awake": awake, "wake_progress": round(float(snapshot.wake_progress), 2), "seat": asdict(snapshot.seat)}
     if (seen := snapshot.sighting) is None:
-        return state | {"width": None, "height": None, "hands": []}
+        return state | {"width": None, "height": None, "hands": [], "people": []}
     hands = [
         {
             "id": hand.id,
@@ -34,7 +35,15 @@ def skeleton(service: Service, snapshot: Snapshot) -> dict[str, Any]:
         }
         for hand in seen.hands
     ]
-    return state | {"width": seen.width, "height": seen.height, "hands": hands}
+    people = [
+        {
+            "id": body.id,
+            "commanding": body.id == snapshot.person,
+            "lines": (body.lines() / (seen.width, seen.height)).round(4).tolist(),
+        }
+        for body in seen.bodies
+    ]
+    return state | {"width": seen.width, "height": seen.height, "hands": hands, "people": people}
 
 
 @router.get("/cameras")

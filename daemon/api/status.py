@@ -11,6 +11,7 @@ from daemon.cameras.camera import CameraStatus
 from daemon.config.problems import MAX_PROBLEMS, dotted
 from daemon.config.secrets import missing_secrets
 from daemon.mqtt.session import VERSION
+from daemon.runtime.seat import NOBODY, Seat
 from daemon.runtime.service import Service
 from devices.blueprint import blueprint
 
@@ -43,6 +44,7 @@ class Status(BaseModel):
     selected: str | None = Field(description="The selected device.")
     fps: float = Field(description="Frames a second from the camera.")
     light: str = Field(description="good, too dark or unknown.")
+    seat: Seat = Field(NOBODY, description="How much of somebody holding up the waking pose is seen just now.")
     camera: CameraStatus
     broker: BrokerStatus
     config_problem: str | None = Field(description="Why the file is not in use, after a broken edit by hand.")
@@ -79,6 +81,7 @@ def status_of(service: Service) -> Status:
         selected=broker.controller.selected,
         fps=round(camera.fps, 1),
         light=seen.light,
+        seat=seen.seat,
         camera=camera,
         broker=BrokerStatus(
             connected=link.connected,

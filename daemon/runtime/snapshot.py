@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from daemon.cameras.camera import CameraStatus
+from daemon.runtime.seat import Seat, judge_seat
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Sighting
 
@@ -30,7 +31,12 @@ class Snapshot:
     light: Literal["unknown", "too dark", "good"] = "unknown"
     awake: bool = False  # woken by the waking pose
     commanding: int | None = None  # a hand's id
+    person: int | None = None  # the id of the body whose turn it is
     wake_progress: float = 0.0
+
+    @property
+    def seat(self) -> Seat:
+        return judge_seat(self.sighting, self.commanding if self.wake_progress >= 1 else None, self.light == "too dark")
 
     @property
     def seeing(self) -> bool:

@@ -179,6 +179,7 @@ class FrameWorker(threading.Thread):
             light="unknown" if loop.light is None else "too dark" if loop.too_dark else "good",
             awake=changes[-1] if changes else before.awake,
             commanding=loop.recogniser.attention.hand,
+            person=loop.recogniser.attention.person,
             wake_progress=loop.recogniser.wake_progress,
         )
 

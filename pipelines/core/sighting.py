@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Picture = NDArray[np.uint8]  # height x width x 3, in OpenCV's BGR order
 
+VISIBLE = 0.5  # probability from which a point of a body is in sight
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Hand:
@@ -59,6 +61,11 @@ class Body:
         """The width of the shoulders, about a third of a metre. Seen from the side, the neck's length tells it."""
         left, right = self.shoulders[:, :2].tolist()
         return max(math.dist(left, right), 1.4 * math.dist(self.nose[:2].tolist(), self.neck), 1.0)
+
+    def lines(self) -> Floats:
+        """To draw: the shoulders and each bone of the arms that is in sight, as n x 2 ends x 2."""
+        bones = self.points[[(1, 2), (1, 3), (3, 5), (2, 4), (4, 6)], :]
+        return np.asarray(bones[bones[..., 2].min(axis=1) > VISIBLE, :, :2])
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable
-from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -10,11 +9,9 @@ import numpy as np
 from pipelines.core.events import Event, Gesture, PassedOver, Sleep, Wake
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Attention, Picture, Sighting
-from pipelines.tracking.identity import VISIBLE
 
 # The palm's outline, then each finger from its root.
 STROKES = ((0, 5, 9, 13, 17, 0), (0, 1, 2, 3, 4), (5, 6, 7, 8), (9, 10, 11, 12), (13, 14, 15, 16), (17, 18, 19, 20))
-ARMS = (7, 5, 3, 1, 2, 4, 6, 8)  # of a body's points, from hand to hand
 CAPTION_TIME = 1.5  # s that an event stays written
 SKELETON_TIME = 0.35  # s that a skeleton stays drawn on frames that were not looked at
 ARROW_TIME = 0.1  # s of pixel motion that the arrow stands for
@@ -29,11 +26,7 @@ def draw_sighting(picture: Picture, sighting: Sighting, attention: Attention) ->
     weight = max(1, round(max(picture.shape[:2]) / 400))
     for body in sighting.bodies:
         colour = _GREEN if body.id == attention.person else _GREY
-        for a, b in pairwise(body.points[list(ARMS)]):
-            if min(a[2], b[2]) > VISIBLE:
-                cv2.polylines(
-                    picture, [np.rint(np.array([a[:2], b[:2]]) * scale).astype(np.int32)], False, colour, weight
-                )
+        cv2.polylines(picture, list(np.rint(body.lines() * scale).astype(np.int32)), False, colour, weight, cv2.LINE_AA)
     for hand in sighting.hands:
         points = np.rint(hand.points[:, :2] * scale).astype(np.int32)
         lines = [points[list(stroke)] for stroke in STROKES]

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from pipelines.core.sighting import Body, Floats, Motion
+from pipelines.core.sighting import VISIBLE, Body, Floats, Motion
 from pipelines.tracking.crops import Crop, crop_round, lean
 from pipelines.tracking.finder import FOLLOWED_PRESENCE, PRESENCE, HandFinder
 from pipelines.tracking.flow import carry
-from pipelines.tracking.identity import AT_WRIST, VISIBLE, LastSeen
+from pipelines.tracking.identity import AT_WRIST, LastSeen
 from pipelines.tracking.scene import Scene
 
 LEAD = 0.15  # palm lengths of pixel motion from which the crop moves along; under it the landmarks place it better

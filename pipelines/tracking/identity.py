@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from pipelines.core.sighting import Body, Floats, Hand
+from pipelines.core.sighting import VISIBLE, Body, Floats, Hand
 from pipelines.tracking.crops import palm_centre, palm_length
 
 MEMORY = 1.2  # s that a hand may go unseen and keep its id
@@ -15,7 +15,6 @@ MAX_REACH = 5.5  # palm lengths, about half a metre; the next person on a sofa i
 MAX_GROWTH = 2.2  # times; a hand that much larger or smaller is at another distance
 STRANGER_MEMORY = 3.0  # s for which a hand that was seen beside somebody's is remembered as another's
 
-VISIBLE = 0.5  # probability from which a point of a body is in sight
 AT_WRIST = 1.5  # palm lengths between a hand and the end of its arm
 ARM_LENGTH = 2.2  # shoulder spans from the shoulder to the palm
 PALM_SPANS = (0.1, 1.1)  # a palm's length in shoulder spans, from far behind the body to right at the lens

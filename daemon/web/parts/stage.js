@@ -25,11 +25,21 @@ function drawWakeRing(context, joints, progress) {
   }
 }
 
-function drawSkeleton(canvas, { hands, awake, wake_progress }) {
+function drawSkeleton(canvas, { hands, people, awake, wake_progress }) {
   const { clientWidth: width, clientHeight: height } = canvas;
   Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio }); // which clears it
   const context = Object.assign(canvas.getContext("2d"), { lineCap: "round", lineJoin: "round" });
   context.scale(devicePixelRatio, devicePixelRatio);
+  for (const { lines, commanding } of people) {
+    Object.assign(context, commanding ? { strokeStyle: COMMANDING, lineWidth: 4 } : { strokeStyle: "#fff8", lineWidth: 2 });
+    for (const line of lines) {
+      trace(
+        context,
+        line.map(([x, y]) => [x * width, y * height]),
+      );
+      context.stroke();
+    }
+  }
   for (const { points, commanding } of hands) {
     const joints = points.map(([x, y]) => [x * width, y * height]);
     const colour = commanding ? COMMANDING : OTHER;
@@ -115,7 +125,7 @@ export function stage({ zones = savedZones(), overlay } = {}) {
     overlay,
   );
   const showSkeleton = (seen) => {
-    skeleton.hidden = !(isSeeing() && seen.hands.length);
+    skeleton.hidden = !(isSeeing() && (seen.hands.length || seen.people?.length));
     if (seen.width) frame.style.setProperty("--shape", seen.width / seen.height);
     if (!skeleton.hidden) drawSkeleton(skeleton, seen);
   };

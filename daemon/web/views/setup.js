@@ -11,6 +11,7 @@ import { animated } from "../parts/hand.js";
 import { blueprintSteps, brokerForm } from "../parts/home-assistant.js";
 import { offeredAppliances, suggestions, watchingOffer } from "../parts/offer.js";
 import { problemWith, problems } from "../parts/problems.js";
+import { seatCheck } from "../parts/seat.js";
 import { stage } from "../parts/stage.js";
 
 /** What still stands between a gesture and an appliance, each as `[text, step]`. */
@@ -71,9 +72,10 @@ const STEPS = [
     () => [
       h(
         "p",
-        "Sit where you usually do and raise a hand. Aim the camera until a skeleton is drawn on your hand, with room round it to move.",
+        `Sit where you usually do, and hold up “${gestureTitle(state.settings.wake.gesture)}” until it is seen.`,
       ),
       stage(),
+      seatCheck(),
       cameraChoice(),
     ],
   ],

@@ -10,6 +10,7 @@ from daemon.doctor.sight import check_camera
 from tests.rigs.daemon import Daemon, config_text, handcue
 from tests.rigs.mosquitto import Mosquitto
 from tests.rigs.network_cameras import MjpegCamera, empty_room
+from tests.rigs.pose_photos import write_film
 from tests.rigs.support import free_port
 
 DEVICES = {"tv": {"type": "tv", "entity_id": "media_player.tv"}}
@@ -45,12 +46,12 @@ def test_beside_a_running_daemon_it_disturbs_nothing(tmp_path, broker, listener)
     ):
         daemon.wait_healthy()
         answer_as_the_blueprint(listener, "media_player.tv")
-        done = handcue("doctor", "--config", daemon.config, "--json")
+        done = handcue("doctor", "--config", daemon.config, "--json", "--wait", "1")
         verdicts = {finding["part"]: finding["verdict"] for finding in map(json.loads, done.stdout.splitlines())}
         assert (
             verdicts.items() >= dict.fromkeys(["Config", "Daemon", "Light", "Broker", "Home Assistant"], "ok").items()
         )
-        assert {"Camera", "Speed"} <= verdicts.keys()
+        assert {"Camera", "Seat", "Speed"} <= verdicts.keys()
         assert done.returncode == ("problem" in verdicts.values())
         assert camera.streams_opened == 1
         assert [status.text for status in listener.on("handcue/test/status")] == ["online"]
@@ -67,6 +68,14 @@ def test_a_dark_room_and_a_slow_camera_are_named(tmp_path):
         found = examine(check_camera, tmp_path, 1, None, camera={"source": camera.url()})
     assert found["Light"].startswith("problem: too dark")
     assert "Swipes need more frames" in found["Camera"]
+
+
+def test_a_palm_from_the_seat_ends_the_wait_and_an_empty_seat_is_named(tmp_path):
+    film = write_film(tmp_path / "palm.avi", [])
+    assert examine(check_camera, tmp_path, 1, None, 60, camera={"source": str(film)})["Seat"].startswith("ok")
+    with MjpegCamera() as camera:
+        found = examine(check_camera, tmp_path, 1, None, 1, camera={"source": camera.url()})
+    assert found["Seat"].startswith("warning: nobody is in view")
 
 
 def test_each_way_for_the_broker_to_fail_is_named(tmp_path, monkeypatch):
