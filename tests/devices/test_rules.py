@@ -101,7 +101,7 @@ def test_suggestions_are_valid_and_give_no_gesture_a_second_meaning(types, taken
     assert {it.gesture for it in mappings} <= set(GESTURES)
 
 
-@pytest.mark.parametrize("type_name", set(TYPES) - {"script"})
+@pytest.mark.parametrize("type_name", sorted(set(TYPES) - {"script"}))
 def test_every_type_but_scripts_has_suggestions(type_name):
     device = Device(type=type_name, entity_id=f"{TYPES[type_name].domains[0]}.window")
     assert len(suggest("new", {"new": device}, [])) >= 2
