@@ -15,13 +15,13 @@ from daemon.config import load_config
 from daemon.errors import UserError
 from daemon.runtime.recognition import build_loop, load_models
 from pipelines.core.errors import InputError
-from pipelines.core.events import Event, Gesture, Sleep, Wake
+from pipelines.core.events import Drag, Event, Gesture, Sleep, Wake
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Sighting
 from pipelines.files.inputs import open_input
 from pipelines.loop import Loop
 
-_REPORTED = {Wake: "wake", Gesture: "gesture", Sleep: "sleep"}
+_REPORTED = {Wake: "wake", Gesture: "gesture", Drag: "drag", Sleep: "sleep"}
 
 
 def command(
@@ -71,6 +71,10 @@ def _events(loop: Loop, items: Iterator[Frame | Sighting], film: Film | None) ->
 
 def _line(source: str, event: Event, as_json: bool) -> str:
     kind, t = _REPORTED[type(event)], round(float(event.t), 3)
+    if isinstance(event, Drag):
+        drag = {"gesture": event.name, "phase": event.phase, "distance": round(event.distance, 3)}
+        text = f"{source}  {t:7.2f} s  {event.name} {event.phase} {event.distance:+.2f}"
+        return json.dumps({"source": source, "t": t, "event": kind} | drag) if as_json else text
     name, confidence = (event.name, round(float(event.confidence), 3)) if isinstance(event, Gesture) else (None, None)
     if as_json:
         return json.dumps({"source": source, "t": t, "event": kind, "gesture": name, "confidence": confidence})

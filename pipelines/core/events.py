@@ -6,6 +6,7 @@ from typing import Literal
 from pipelines.core.sighting import Sighting
 
 Reason = Literal["asleep", "unsure", "return_stroke", "mistake", "too_dark", "too_far"]
+DragPhase = Literal["start", "move", "end", "cancel"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,17 @@ class Gesture:
     name: str
     confidence: float
     clip: tuple[Sighting, ...] = field(default=(), repr=False, compare=False)  # what it was recognised from
+    repeat: bool = False  # a step of the pad that comes from staying off centre
+
+
+@dataclass(frozen=True, slots=True)
+class Drag:
+    """`end` is letting go. After `cancel` the hand was lost, and what was to happen on letting go should not."""
+
+    t: float
+    name: str
+    phase: DragPhase
+    distance: float  # palm lengths from where the hand closed, positive upward and to the person's right
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,4 +56,4 @@ class PassedOver:
     confidence: float = 0.0
 
 
-Event = Wake | Sleep | Gesture | Held | PassedOver
+Event = Wake | Sleep | Gesture | Drag | Held | PassedOver

@@ -43,7 +43,23 @@ POSES = {
     "rock": "Hold up index and little finger",
 }
 
-GESTURES = MOTIONS | POSES
+GESTURES = MOTIONS | POSES  # what a model recognises
+
+DRAGS = {
+    "drag_vertical": "Close your hand, move it up or down, and open it",
+    "drag_horizontal": "Close your hand, move it left or right, and open it",
+}
+
+PAD = {
+    "pad_up": "Raise one finger, then move the hand up. Stay there to repeat",
+    "pad_down": "Raise one finger, then move the hand down. Stay there to repeat",
+    "pad_left": "Raise one finger, then move the hand to your left. Stay there to repeat",
+    "pad_right": "Raise one finger, then move the hand to your right. Stay there to repeat",
+    "pad_ok": "Raise one finger, then bend it and raise it again",
+    "pad_back": "Raise one finger, then show a second for a moment",
+}
+
+STEERING = DRAGS | PAD  # built on the poses `fist` and `one`, and looked for only where a mapping names them
 
 _SIDED = (("swipe_left", "swipe_right"), ("slide_left", "slide_right"), ("circle_cw", "circle_ccw"))
 _UNSIDED = (

@@ -18,6 +18,7 @@ from pipelines.spotting.jumps import mended
 from pipelines.spotting.motions import ARRIVAL, DROP_LIKE, RISE_LIKE, MotionSpotter
 from pipelines.spotting.poses import PoseSpotter
 from pipelines.spotting.referee import Referee
+from pipelines.spotting.steering import Steering, is_wanted
 from pipelines.spotting.waking import WakePose
 
 MEMORY = 3.0  # seconds of the commanding hand that are kept
@@ -62,6 +63,7 @@ class _Turn:
     def __init__(self, t: float, woken_by: str | None) -> None:
         self.motions = MotionSpotter()
         self.poses = PoseSpotter(woken_by, t)
+        self.steering = Steering()
         self.woken_by = woken_by
         self.referee = Referee()
         self.model: KathModel | None = None  # whose referee that is
@@ -112,7 +114,8 @@ class Recogniser:
         self._t = sighting.t
         busy = self._turn is not None and (not self._turn.still or self._turn.poses.hold is not None)
         choice = self._commander.step(sighting, self._wake_pose(), busy=busy)
-        events = self._begin(sighting, choice)
+        events = self._turn.steering.finish() if self._turn and (choice.began or choice.changed) else []
+        events += self._begin(sighting, choice)
         if turn := self._turn:
             events += self._watch(turn, sighting, choice.hand, picture)
             expired = self.settings.wake and sighting.t - turn.used > self.settings.stay_awake
@@ -135,6 +138,7 @@ class Recogniser:
         if not any(isinstance(event, Gesture) for event in events):
             events += turn.poses.finish(end, settings.threshold)
         events = turn.referee.finish(turn.trail, events, settings.threshold, settings.mapped)
+        events = turn.steering.finish() if turn.steering.claimed else events
         self._turn = None
         self._commander.dismiss()
         return [replace(event, t=end) for event in events if not isinstance(event, Held)]
@@ -179,6 +183,10 @@ class Recogniser:
         stirring = turn.motions.stirring or (values is not None and not turn.still and _moved(trail, POSE_CALM))
         events += turn.poses.step(t, values, name, probability, settings.threshold, stirring=stirring)
         events = turn.referee.review(trail, events, settings.threshold, settings.mapped)
+        poses = self.model.pose_probabilities(values) if values is not None and is_wanted(settings.mapped) else {}
+        steered = turn.steering.step(t, hand, sighting.motion, poses, settings.mapped)
+        if turn.steering.claimed:
+            turn.used, events = t, steered
         hold = turn.poses.hold
         waiting = hold and hold.name == settings.wake_gesture and hold.seconds > settings.wake_hold
         if waiting or any(isinstance(event, Gesture | Held) for event in events):
