@@ -20,8 +20,8 @@ DETECTOR: ModelSize = "lite"  # cheaper than the full one, and better on dim and
 
 # Looks a second.
 EMPTY_RATE = 2.0  # asleep, with nobody in view, and nothing has moved for EMPTY_TIME
-QUIET_RATE = 4.0  # asleep, and nothing moves
-STIRRING_RATE = 10.0  # asleep, and something moved in the last QUIET_TIME, or a hand is holding the wake pose
+ASLEEP_RATE = 5.0
+WAKING_RATE = 10.0  # a hand is holding the wake pose
 WAITING_RATE = 12.0  # awake, with no hand and nothing moving
 AWAKE_RATE = 15.0
 QUIET_TIME, EMPTY_TIME = 1.5, 10.0  # s
@@ -51,7 +51,7 @@ class Loop:
         self.pace = Pace(self.settings)
         self.due = -math.inf  # the time of the next frame that it wants; a live source need not offer earlier ones
         self._timer = timer
-        self.networks = Networks(self.settings.models, DETECTOR, *self.pace.profile)
+        self.networks = Networks(self.settings.models, DETECTOR, self.pace.readers, self.pace.profile.threads)
         self._tracker = Tracker(self.networks, self.settings)
         self._looks: deque[float] = deque()  # the times of the latest
         self._frame_at = self._moved_at = -math.inf
@@ -123,23 +123,24 @@ class Loop:
             now = self._timer()
             self.pace.record(now, now - started, calls)
         if self.pace.profile != profile:
-            self.networks.refit(*self.pace.profile)
+            self.networks.refit(self.pace.readers, self.pace.profile.threads)
         return sighting
 
     def _plan(self) -> Plan:
         attention = self.recogniser.attention
         exclusive = attention.awake and self.recogniser.settings.wake and not self.follow_all
         attention = replace(attention, awake=attention.awake or self.follow_all)
-        return Plan(attention, exclusive, self.pace.allowance(following=attention.awake or attention.hand is not None))
+        allowance = self.pace.allowance(following=attention.awake or attention.hand is not None)
+        return Plan(attention, exclusive, allowance, self.pace.hurried)
 
     def _wanted_rate(self, t: float) -> float:
         attention = self.recogniser.attention
         stirring = t - self._moved_at < QUIET_TIME
         if attention.awake or self.follow_all:
             return AWAKE_RATE if stirring else WAITING_RATE
-        if stirring or attention.hand is not None:
-            return STIRRING_RATE
-        return QUIET_RATE if self._tracker.occupied or t - self._moved_at < EMPTY_TIME else EMPTY_RATE
+        if attention.hand is not None:
+            return WAKING_RATE
+        return ASLEEP_RATE if self._tracker.occupied or t - self._moved_at < EMPTY_TIME else EMPTY_RATE
 
     def _count_look(self, t: float) -> None:
         self._looks.append(t)

@@ -78,6 +78,10 @@ class Motion:
     vy: float
     radius: float  # of what moves
 
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.vx, self.vy)
+
 
 @dataclass(frozen=True, slots=True)
 class Sighting:

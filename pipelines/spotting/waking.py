@@ -40,12 +40,14 @@ class _Look:
 class _Hold:
     """The latest looks at one hand in the wake pose, back to when it last moved too fast."""
 
-    def __init__(self) -> None:
+    def __init__(self, unwatched: float) -> None:
+        """The pose began at some time in those seconds before the first look, and half of them count."""
         self.looks: deque[_Look] = deque()
+        self._credit = min(unwatched, GRACE) / 2
 
     @property
     def seconds(self) -> float:
-        return self.looks[-1].t - self.looks[0].t
+        return self.looks[-1].t - self.looks[0].t + self._credit
 
     def add(self, t: float, points: Floats, probability: float, wanted: float) -> None:
         looks, size = self.looks, float(geometry.palm_length(points))
@@ -55,6 +57,7 @@ class _Hold:
         looks.append(new)
         while looks[0].t <= moved or (len(looks) > LEAST_LOOKS and t - looks[1].t >= wanted):
             looks.popleft()
+            self._credit = 0.0
 
     def is_complete(self, pose: WakePose) -> bool:
         confidence = sum(look.probability for look in self.looks) / len(self.looks)
@@ -65,6 +68,7 @@ class _Hold:
 class Waker:
     def __init__(self) -> None:
         self._holds: dict[int, _Hold] = {}
+        self._t = math.inf
         self.others: list[tuple[str, float]] = []  # the pose of each hand at the last look, if another
 
     @property
@@ -76,12 +80,13 @@ class Waker:
         """The hand that has now held the pose for long enough."""
         holds = {known: hold for known, hold in self._holds.items() if t - hold.looks[-1].t <= GRACE}
         woken, self.others = None, []
+        unwatched, self._t = max(t - self._t, 0.0), t
         for hand in hands:
             probabilities = pose.probabilities(hand)
             probability = probabilities.get(pose.name, 0.0)
             held_up = _faces_the_camera(hand.points) if pose.name == "palm" else not geometry.is_resting(hand)
             if probability >= LEAST_PROBABILITY and held_up:
-                hold = holds[hand.id] = self._holds.get(hand.id) or _Hold()
+                hold = holds[hand.id] = self._holds.get(hand.id) or _Hold(unwatched)
                 hold.add(t, hand.points, probability, pose.seconds)
                 woken = hand if hold.is_complete(pose) else woken
             if (best := max(probabilities, key=probabilities.__getitem__)) != pose.name:

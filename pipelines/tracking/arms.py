@@ -1,17 +1,17 @@
-"""Looking for one person's hands where their arms are."""
+"""Looking for one person's hands: within their reach, and at the ends of their arms."""
 
 from pipelines.core.sighting import VISIBLE, Body, Motion
 from pipelines.tracking.crops import PALM_LENGTHS_PER_CROP, Crop, lean, tile
-from pipelines.tracking.finder import HANGING, HandFinder
+from pipelines.tracking.finder import FOLLOWED_PRESENCE, UPRIGHT, HandFinder
 from pipelines.tracking.flow import carry
 from pipelines.tracking.identity import arm_of
-from pipelines.tracking.people import Person
+from pipelines.tracking.people import REACH, Person
 from pipelines.tracking.scene import Scene
+from pipelines.tracking.search import GLANCE, PRECAUTION
 
 # Lengths are in shoulder spans.
 LAP = 0.9  # under the shoulder, from which a hand is resting unless its forearm points up
-PALM = 0.33  # a palm's length
-HAND_REGION = 2.2  # the side of the detector's look at the end of an arm
+PALM = 0.36  # a palm's length
 
 
 def is_raised(body: Body, side: int) -> bool:
@@ -20,35 +20,12 @@ def is_raised(body: Body, side: int) -> bool:
     return bool(body.wrists[side, 2] > VISIBLE / 2 and body.knuckles[side, 1] < lowest)
 
 
-def look_at_arms(person: Person, scene: Scene, finder: HandFinder, eager: bool) -> None:
-    """At the end of each raised arm that has moved and has no hand yet.
-
-    A hand too blurred or dim for the detector is tried all the same, if the forearm is upright or the look is `eager`.
-    """
-    body = person.body
-    for side in sorted(person.arms_owed, key=lambda side: body.knuckles[side, 1]):
-        if finder.exhausted:
-            return
-        person.arms_owed.remove(side)
-        x, y, _ = body.knuckles[side].tolist()
-        taken = any((arm := arm_of(hand, [body])) and arm.sure and arm.side == side for hand in finder.hands)
-        if (
-            taken
-            or not is_raised(person.body, side)
-            or not scene.changed_area(x, y, PALM * body.span, person.read_before)
-        ):
-            continue
-        region = tile(x, y, HAND_REGION * body.span, *scene.frame.size)
-        angle = lean(body.elbows[side], body.knuckles[side])
-        held_up = abs(angle) < HANGING / 2 and body.wrists[side, 2] > VISIBLE
-        if not finder.discover(region, wanted=lambda crop: _may_be_raised(crop, person)) and (eager or held_up):
-            finder.guess(Crop(x, y, PALM_LENGTHS_PER_CROP * PALM * body.span, angle))
-
-
-def look_within_reach(person: Person, scene: Scene, finder: HandFinder, interval: float) -> None:
-    """The pose network misplaces some arms, and takes no notice of a hand out from under a blanket."""
+def look_within_reach(person: Person, scene: Scene, finder: HandFinder, urgent: bool) -> None:
+    """One call of the detector covers both arms, wherever they have gone since they were read, or under a blanket."""
     t, since = scene.frame.t, person.searched_at
-    if finder.exhausted or t - since < interval or not person.has_moved(scene, since):
+    soon = urgent and person.has_moved(scene, since, depth=LAP)
+    due = t - since >= (GLANCE if soon else PRECAUTION) and not (finder.exhausted or person.walking)
+    if not (due and (soon or person.has_moved(scene, since))):
         return
     person.searched_at = t
 
@@ -58,15 +35,48 @@ def look_within_reach(person: Person, scene: Scene, finder: HandFinder, interval
     finder.discover(person.reach(scene.frame.size), wanted=is_news)
 
 
-def arm_motion(person: Person, side: int, scene: Scene) -> Motion | None:
-    """The arm says where the hand was, and the pixels how it moved: in a blur they err half as much as the arm."""
-    if person.read_at != scene.frame.t or not is_raised(person.body, side):
-        return None
-    just_read = person.read_before == scene.frame_before.t
-    x, y, _ = (person.body_before if just_read else person.body).knuckles[side].tolist()
-    return carry(scene, x, y, PALM * person.body.span, None)
+def look_at_arms(person: Person, scene: Scene, finder: HandFinder, in_stroke: bool) -> None:
+    """At the end of each raised arm that has moved and has no hand yet, once for each reading of the arms.
+
+    In a stroke the fingers are a blur, and the arm speaks for the hand as much as having just seen it would.
+    """
+    body = person.body
+    for side in sorted(person.arms_owed, key=lambda side: body.knuckles[side, 1]):
+        if finder.exhausted:
+            return
+        person.arms_owed.remove(side)
+        x, y, _ = body.knuckles[side].tolist()
+        taken = any((arm := arm_of(hand, [body])) and arm.sure and arm.side == side for hand in finder.hands)
+        if taken or not is_raised(body, side) or not scene.changed_area(x, y, PALM * body.span, person.read_before):
+            continue
+        end = Crop(x, y, PALM_LENGTHS_PER_CROP * PALM * body.span, lean(body.elbows[side], body.knuckles[side]))
+        in_sight = body.wrists[side, 2] > VISIBLE
+        if in_stroke:
+            if in_sight:
+                finder.guess(end, FOLLOWED_PRESENCE)
+        elif not (in_sight and abs(end.angle) < UPRIGHT and finder.guess(end)):
+            closer = tile(x, y, REACH * body.span, *scene.frame.size)
+            finder.discover(closer, wanted=lambda crop: _may_be_raised(crop, person))
+
+
+def is_sweeping(person: Person, scene: Scene) -> bool:
+    """Whether as much as a hand has just moved above the lap. It needs no reading of the arms, which may be stale."""
+    return person.has_moved(scene, scene.frame.t, depth=LAP, size=PALM)
+
+
+def carry_arms(person: Person, scene: Scene) -> None:
+    """An arm says where its hand was, and the pixels how it moves: in a blur they err half as much as the arm."""
+    for side, (x, y) in enumerate(person.ends):
+        motion = person.motions[side] = carry(scene, x, y, PALM * person.body.span, person.motions[side])
+        if motion:
+            person.ends[side] = motion.x, motion.y
+
+
+def raised_motions(person: Person) -> list[Motion]:
+    lowest = person.body.neck[1] + LAP * person.body.span
+    moving = ((side, motion) for side, motion in enumerate(person.motions) if motion)
+    return [motion for side, motion in moving if motion.y < lowest or is_raised(person.body, side)]
 
 
 def _may_be_raised(crop: Crop, person: Person) -> bool:
-    low = crop.y > person.body.neck[1] + LAP * person.body.span
-    return not low or abs(crop.angle) < HANGING / 2
+    return crop.y < person.body.neck[1] + LAP * person.body.span or abs(crop.angle) < UPRIGHT

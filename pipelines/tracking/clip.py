@@ -18,7 +18,7 @@ from pipelines.tracking.scene import smoothed
 from pipelines.tracking.settings import TrackingSettings
 from pipelines.tracking.tracker import Plan, Tracker
 
-MIN_INTERVAL = 1 / 40  # s; a faster video is thinned out
+MIN_INTERVAL = 1 / 26  # s; a faster video is thinned out, so that 30 fps gives the live loop's 15 looks a second
 MAX_HELD_PIXELS = 100_000_000  # a longer clip is tracked in parts: 11 s of 640x480 at 30 fps
 MAX_FRAME_PIXELS = 1920 * 1200  # a larger video is halved; a hand on the sofa is still 75 px long
 ROOM_FRAMES = 15  # whose median is taken for the room

@@ -32,7 +32,7 @@ NEW_HAND_EVIDENCE = 1.15  # palm score plus presence
 CERTAIN = 0.99
 WORTH_REFRAMING = 0.15  # presence; below it the landmarks are too wild to place a better crop
 
-HANGING = math.radians(125)  # from upright; such a hand is waking nothing
+UPRIGHT = math.radians(62)  # of lean; at twice this a hand hangs
 PALMS_READ = 3  # from one region
 WIDER = 1.4  # times; a looser crop still holds a hand that is not quite where it was expected
 SURROUNDINGS = 2.5  # crop sides; the region in which the detector looks for a lost hand
@@ -53,6 +53,7 @@ class HandFinder:
     bodies: Callable[[], Sequence[Body]] = tuple
     doubtful: list[Floats] = field(default_factory=list)  # those of the hands that an arm may overrule
     fresh: list[Body] = field(default_factory=list)  # the bodies that are just as they were read
+    quick: bool = False  # try the quick landmark model first on new hands too
     spent: int = 0
     saw_tiny_hand: bool = False
 
@@ -96,9 +97,9 @@ class HandFinder:
         hand = self.hand_in(crop)
         self.hands[:] = [other for other in self.hands if other is not hand]
 
-    def follow(self, crop: Crop, length: float, needed: float, resting: bool) -> bool:
+    def follow(self, crop: Crop, length: float, needed: float, resting: bool, quick: bool = False) -> bool:
         """Look for a known hand, with a palm of `length` px, where it is expected."""
-        reading = self._read(crop)
+        reading = self._read(crop, quick)
         return reading is not None and reading.presence >= needed and self._add(reading, _as_long_as(length), resting)
 
     def recover(self, crop: Crop, length: float) -> bool:
@@ -129,10 +130,10 @@ class HandFinder:
                 self._confirm(palm, fits, doubt)
         return len(self.hands) > before
 
-    def guess(self, crop: Crop) -> bool:
+    def guess(self, crop: Crop, needed: float = GUESSED_PRESENCE) -> bool:
         """Try the landmark network alone, on something that may be a hand too blurred or cut off for the detector."""
         reading = self._read(crop)
-        if reading is None or reading.presence < GUESSED_PRESENCE or not self._watched(*palm_centre(reading.points)):
+        if reading is None or reading.presence < needed or not self._watched(*palm_centre(reading.points)):
             return False
         return self._add(reading)
 
@@ -150,7 +151,7 @@ class HandFinder:
     def _confirm(self, palm: Palm, fits: Callable[[Floats], bool] | None, doubt: float) -> None:
         self.allowance = max(self.allowance, self.spent + 1)  # a detection left unread would be wasted
         needed, sure = max(PRESENCE, NEW_HAND_EVIDENCE + doubt - palm.score), palm.score >= SURE_PALM_SCORE
-        reading = self._read(palm.crop)
+        reading = self._read(palm.crop, self.quick)
         if reading and reading.presence < needed and sure:  # the box of a narrow hand is often too small
             self.allowance = max(self.allowance, self.spent + 1)
             reading = self._read(palm.crop.widened(WIDER))
@@ -159,17 +160,19 @@ class HandFinder:
         elif sure and palm.crop.side < SMALL_CROP:
             self.saw_tiny_hand = True
 
-    def _read(self, crop: Crop) -> Reading | None:
-        """Landmarks are only as good as their crop, so a badly framed hand is read again."""
+    def _read(self, crop: Crop, quick: bool = False) -> Reading | None:
+        """A badly framed hand is read again, and so is one of which the quick model is unsure, by the other."""
         if self.exhausted:
             return None
         self.spent += 1
-        reading = self.networks.read(self.view, crop)
-        better = crop_round(reading.points)
-        if self.exhausted or reading.presence < WORTH_REFRAMING or _frames_alike(crop, better):
+        quick = quick and self.networks.has_two_readers
+        reading = self.networks.read(self.view, crop, quick)
+        better, unsure = crop_round(reading.points), quick and reading.presence < ROOM_PRESENCE
+        framed = _frames_alike(crop, better)
+        if self.exhausted or reading.presence < WORTH_REFRAMING or (framed and not unsure):
             return reading
         self.spent += 1
-        return self.networks.read(self.view, better)
+        return self.networks.read(self.view, crop if framed else better, quick and not unsure)
 
     def _add(self, reading: Reading, fits: Callable[[Floats], bool] | None = None, resting: bool = False) -> bool:
         points = reading.points

@@ -8,11 +8,12 @@ from pipelines.core.sighting import VISIBLE, Body, Floats, Motion
 from pipelines.tracking.crops import Crop, crop_round, lean
 from pipelines.tracking.finder import FOLLOWED_PRESENCE, PRESENCE, HandFinder
 from pipelines.tracking.flow import carry
-from pipelines.tracking.identity import AT_WRIST, LastSeen
+from pipelines.tracking.identity import AT_WRIST, REACH_RATE, LastSeen
 from pipelines.tracking.scene import Scene
 
 LEAD = 0.15  # palm lengths of pixel motion from which the crop moves along; under it the landmarks place it better
 EMPTY = 0.05  # share of a place that differs from the room
+RETRY_TIME = 0.3  # s for which a lost hand is looked for where nothing changes
 # A slow hand keeps its landmarks for a look or two, unless its pixels show that it has set off.
 REPEAT_TIME = 0.15  # s at most
 REPEAT_ERROR = 0.14  # palm lengths that its fastest landmark may have moved meanwhile, at its last speed
@@ -22,13 +23,14 @@ MIN_REPEATED_SIDE = 16  # thumbnail px; in a smaller crop a finger's movement do
 
 
 class FollowedHand:
-    def __init__(self, points: Floats, trace: LastSeen) -> None:
+    def __init__(self, points: Floats, trace: LastSeen, plain: bool) -> None:
         self.points = points  # as last read
         self.trace = trace
         self.crop = crop_round(points)  # where it is expected
         self.resting_since = math.inf
         self.motion: Motion | None = None  # since the look before
         self.lost = False
+        self.plain = plain  # the last reading left no doubt, so the quick model may take the next
         self.read_at = trace.t
         self._speed = math.inf
         self._change = self._change_before = 0.0
@@ -59,22 +61,29 @@ class FollowedHand:
         ends = (point[:2] for point in (*body.wrists, *body.knuckles))
         return min(self.crop.distance(*end) for end in ends) > AT_WRIST * self.trace.length
 
-    def move_to(self, body: Body, side: int) -> None:
+    def move_to(self, body: Body, side: int, seconds: float, pixels: Motion | None) -> None:
+        """To the end of that arm, which then carries its path, unless it is too far to have gone in those seconds."""
         x, y, _ = body.knuckles[side].tolist()
+        vx, vy = (self.motion.vx, self.motion.vy) if self.motion else (0.0, 0.0)
+        path = Motion(x, y, vx + (x - self.crop.x) / seconds, vy + (y - self.crop.y) / seconds, self.trace.length)
+        self.motion = path if path.speed < 2 * REACH_RATE * self.trace.length else pixels
         self.crop = Crop(x, y, self.crop.side, lean(body.elbows[side], body.knuckles[side]))
         self.trace.led_to = x, y
 
     def may_be_repeated(self, scene: Scene, t: float) -> bool:
         large = self.crop.side >= MIN_REPEATED_SIDE * scene.shrink
-        if self.motion and math.hypot(self.motion.vx, self.motion.vy) > REPEAT_SPEED * self.trace.length:
+        if self.motion and self.motion.speed > REPEAT_SPEED * self.trace.length:
             return False
         age = t - self.read_at
         return large and not self.lost and age < REPEAT_TIME and self._speed * age < REPEAT_ERROR
 
     def worth_a_look(self, scene: Scene, thorough: bool) -> bool:
-        """Not if it was lost, and all that is left in its place is the room."""
-        there = scene.foreground[scene.box(self.crop.x, self.crop.y, self.crop.side / 3)]
-        return there.size > 0 and (thorough or not self.lost or self.motion is not None or there.mean() > EMPTY)
+        """Not if it was lost, and all that is left in its place is the room, or what has been looked at already."""
+        place = self.crop.x, self.crop.y, self.crop.side / 3
+        there, lately = scene.foreground[scene.box(*place)], scene.frame.t - RETRY_TIME
+        if there.size and self.lost and not (thorough or self.motion):
+            return there.mean() > EMPTY and (self.read_at > lately or scene.changed_area(*place, lately) > 0)
+        return there.size > 0
 
     def follow(self, scene: Scene, finder: HandFinder, thorough: bool) -> bool:
         """Whether the hand is where it is expected."""
@@ -87,7 +96,7 @@ class FollowedHand:
         if not self.worth_a_look(scene, thorough):
             return False
         needed, resting = (PRESENCE, False) if self.lost else (FOLLOWED_PRESENCE, self.trace.led_to is None)
-        return finder.follow(self.crop, self.trace.length, needed, resting)
+        return finder.follow(self.crop, self.trace.length, needed, resting, self.plain and not self.lost)
 
     def glance(self, scene: Scene, finder: HandFinder) -> None:
         """A hand that is not in command keeps its landmarks for as long as its pixels keep still."""
@@ -99,9 +108,9 @@ class FollowedHand:
         else:
             finder.hands.append(self.points)
 
-    def found(self, points: Floats, trace: LastSeen) -> None:
+    def found(self, points: Floats, trace: LastSeen, plain: bool) -> None:
         if points is not self.points:
             furthest = float(np.linalg.norm((points - self.points)[:, :2], axis=1).max())
             self._speed = furthest / trace.length / (trace.t - self.read_at)
-            self.points, self.read_at = points, trace.t
+            self.points, self.read_at, self.plain = points, trace.t, plain
         self.trace, self.crop, self.lost = trace, crop_round(points), False

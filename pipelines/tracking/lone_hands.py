@@ -3,32 +3,25 @@
 from collections.abc import Sequence
 
 from pipelines.core.sighting import Motion
-from pipelines.tracking.crops import PALM_LENGTHS_PER_CROP, Crop, crop_round, tile, tiles, whole
-from pipelines.tracking.finder import HANGING, HandFinder
+from pipelines.tracking.crops import PALM_LENGTHS_PER_CROP, Crop, crop_round, tile
+from pipelines.tracking.finder import UPRIGHT, HandFinder
 from pipelines.tracking.flow import main_mover
 from pipelines.tracking.networks import DETECTOR_SIDE
 from pipelines.tracking.people import REACH, Person
 from pipelines.tracking.scene import Scene
 from pipelines.tracking.search import Activity, Search
 
-ZOOMS, LEAST_REGION = (2.0, 4.0), 0.2  # as `Search` takes them
-SWEEP_TILE = 0.28  # picture widths
+LEAST_REGION = 0.2  # picture widths
 SWEPT_AT_ONCE = 4  # regions in one look
 TILE_PER_MOVER = 9.0  # palm lengths; the side of the detector's look at what moves
-GUESS_ANGLES = (0.0, 1.0, -1.0)  # radians
 
 
 class LoneHands:
     def __init__(self, scene: Scene, activity: Activity) -> None:
         self._scene, self._activity = scene, activity
-        self.search = Search(scene, activity, ZOOMS, LEAST_REGION)
+        self.search = Search(scene, activity, LEAST_REGION)
+        self.search.start_sweep(DETECTOR_SIDE)
         self.mover: Motion | None = None
-        size = scene.frame.size
-        side = SWEEP_TILE * max(size)
-        self.search.sweep += [
-            whole(*size),
-            *(tiles(*size, max(side, DETECTOR_SIDE)) if max(size) > 2 * DETECTOR_SIDE else ()),
-        ]
 
     def chase(self, finder: HandFinder, wanted: bool) -> None:
         """Measure what moves most, which may be a hand too blurred for the networks, and try them on it."""
@@ -36,7 +29,7 @@ class LoneHands:
         mover = self.mover = main_mover(scene, self._activity.watched, self.mover) if wanted else None
         if mover and not finder.discover(tile(mover.x, mover.y, TILE_PER_MOVER * mover.radius, *scene.frame.size)):
             side = PALM_LENGTHS_PER_CROP * mover.radius
-            any(finder.guess(Crop(mover.x, mover.y, side, angle)) for angle in GUESS_ANGLES)
+            any(finder.guess(Crop(mover.x, mover.y, side, angle)) for angle in (0.0, UPRIGHT, -UPRIGHT))
 
     def look(self, finder: HandFinder, people: Sequence[Person], interval: float) -> None:
         """At what has changed, away from those people and from the hands that are known."""
@@ -49,12 +42,12 @@ class LoneHands:
             search.explain((slice(rows.start, None), columns))  # with the arm under it
 
         def upright(crop: Crop) -> bool:
-            return not interval or abs(crop.angle) < HANGING
+            return not interval or abs(crop.angle) < 2 * UPRIGHT
 
         if not finder.exhausted and (region := search.next(interval)):
             finder.discover(region, wanted=upright)
         for _ in range(SWEPT_AT_ONCE):
-            if people or any(crop_round(hand).side > SWEEP_TILE * max(scene.frame.size) for hand in finder.hands):
+            if people or any(crop_round(hand).side > LEAST_REGION * max(scene.frame.size) for hand in finder.hands):
                 search.sweep.clear()
             if search.sweep and not finder.exhausted:
                 finder.discover(search.sweep.popleft(), wanted=upright)

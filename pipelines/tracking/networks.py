@@ -16,6 +16,7 @@ from pipelines.tracking.crops import Crop, lean
 from pipelines.tracking.denoise import View
 
 ModelSize = Literal["full", "lite"]
+Readers = Literal["auto", "full", "lite"]  # of landmarks; auto has both, for the caller to choose between
 
 BUILT_IN = Path(__file__).with_name("models")
 DETECTOR_SIDE = 192  # px
@@ -88,21 +89,27 @@ class Networks:
     """Not for use by two threads at once."""
 
     def __init__(
-        self, folder: str | None = None, detector: ModelSize = "full", landmarks: ModelSize = "full", threads: int = 1
+        self, folder: str | None = None, detector: ModelSize = "full", landmarks: Readers = "full", threads: int = 1
     ) -> None:
         self._folder, self._detector_size = Path(folder or BUILT_IN), detector
         self._load(landmarks, threads)
 
-    def refit(self, landmarks: ModelSize, threads: int) -> None:
+    def refit(self, landmarks: Readers, threads: int) -> None:
         # The old ones go first, or both sets would be in memory at once.
-        for name in ("_detector", "_landmarks", "_person_detector", "_pose"):
+        for name in ("_detector", "_readers", "_person_detector", "_pose"):
             vars(self).pop(name, None)
         self._load(landmarks, threads)
 
-    def _load(self, landmarks: ModelSize, threads: int) -> None:
+    def _load(self, landmarks: Readers, threads: int) -> None:
         self._threads = threads
         self._detector = Network(self._folder / f"palm_detection_{self._detector_size}.tflite", DETECTOR_SIDE, threads)
-        self._landmarks = Network(self._folder / f"hand_landmark_{landmarks}.tflite", LANDMARK_SIDE, threads)
+        sizes = ("full", "lite") if landmarks == "auto" else (landmarks,)
+        paths = (self._folder / f"hand_landmark_{size}.tflite" for size in sizes)
+        self._readers = [Network(path, LANDMARK_SIDE, threads) for path in paths]
+
+    @property
+    def has_two_readers(self) -> bool:
+        return len(self._readers) > 1
 
     @cached_property
     def _person_detector(self) -> Network:
@@ -131,8 +138,10 @@ class Networks:
         points = np.column_stack([crop.to_picture(rows[:, :2] / np.float32(POSE_SIDE)), _sigmoid(rows[:, 3])])
         return PoseReading(points[_BODY_POINTS].mean(axis=0), float(presence[0]), _body_crop(*points[33:35, :2]))
 
-    def read(self, view: View, crop: Crop) -> Reading:
-        flat, presence = self._landmarks.run(view.cut(crop, LANDMARK_SIDE, cv2.BORDER_REPLICATE, LANDMARK_SCALE))
+    def read(self, view: View, crop: Crop, quick: bool = False) -> Reading:
+        """The `quick` model takes half the time. It reads a sharp hand as well, and loses a blurred one sooner."""
+        cut = view.cut(crop, LANDMARK_SIDE, cv2.BORDER_REPLICATE, LANDMARK_SCALE)
+        flat, presence = self._readers[-1 if quick else 0].run(cut)
         points = flat.reshape(21, 3) / np.float32(LANDMARK_SIDE)
         points[:, :2] = crop.to_picture(points[:, :2])
         points[:, 2] *= crop.side / DEPTH_SCALE
@@ -142,7 +151,7 @@ class Networks:
 @cache
 def both_detectors(folder: str | None) -> tuple[Networks, Networks]:
     """For work that spares no effort. The full detector is better on good pictures, the lite one on poor."""
-    return Networks(folder), Networks(folder, detector="lite")
+    return Networks(folder), Networks(folder, "lite", "auto")
 
 
 @cache

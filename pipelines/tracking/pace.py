@@ -5,13 +5,13 @@ from collections import deque
 from statistics import median
 from typing import NamedTuple
 
-from pipelines.tracking.networks import ModelSize
+from pipelines.tracking.networks import ModelSize, Readers
 from pipelines.tracking.settings import TrackingSettings
 
 # Times are seconds for one network call, with its share of the rest of a look.
 USUAL_CALL = 0.006  # on a desktop; files are always replayed as if it held
 THREADS_CALL = 0.025  # from which a second thread is used, where there are cores for it
-LITE_CALL = 0.110  # from which the lite landmark model is: the full one no longer gives 9 looks a second
+LITE_CALL = 0.075  # from which only the lite landmark model is: the full one is too slow for a stroke
 FAST_SHARE = 0.3  # of the time that made it change, under which it changes back...
 RETRY_TIME = 120.0  # ...after this long
 SAMPLES = 5  # looks whose median decides, so that one stall does not
@@ -36,6 +36,7 @@ def profiles(settings: TrackingSettings) -> list[Profile]:
 class Pace:
     def __init__(self, settings: TrackingSettings) -> None:
         self._profiles = profiles(settings)
+        self._setting = settings.model_size
         self._step = 0
         self._retry_at = 0.0
         self._times: deque[float] = deque(maxlen=SAMPLES)
@@ -44,6 +45,15 @@ class Pace:
     @property
     def profile(self) -> Profile:
         return self._profiles[self._step]
+
+    @property
+    def readers(self) -> Readers:
+        """Unless the user has asked for the full model alone, the lite one takes the easy hands from it."""
+        return self._setting if self.profile.landmarks == "full" else "lite"
+
+    @property
+    def hurried(self) -> bool:
+        return MIN_CALLS * self.call_time > MAX_LOOK[True]
 
     def allowance(self, following: bool) -> int:
         """Network calls in one look."""

@@ -4,23 +4,25 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from pipelines.core.sighting import Body, Floats
-from pipelines.tracking.crops import Crop, crop_round, tile, tiles, whole
+import numpy as np
+
+from pipelines.core.sighting import Body, Floats, Motion
+from pipelines.tracking.crops import Crop, crop_round, tile
 from pipelines.tracking.finder import HandFinder
+from pipelines.tracking.flow import carry
 from pipelines.tracking.networks import PERSON_SIDE, PoseReading
 from pipelines.tracking.scene import Scene
-from pipelines.tracking.search import Activity, Search
+from pipelines.tracking.search import PRECAUTION, Activity, Search
 
 MAX_PEOPLE = 4
 MIN_FIGURE_SCORE = 0.45
 SURE_FIGURE_SCORE = 0.7  # a hand close to the lens scores up to about this
 PRESENCE = 0.7  # of a body
 MEMORY = 10.0  # s for which somebody who is lost, and then found in the same place, is the same person
-SEARCH_INTERVAL = 0.7  # s between looks for somebody new
-ZOOMS, LEAST_REGION = (2.0, 3.5), 0.4  # as `Search` takes them
-SWEEP_TILE = 0.57  # picture widths
+LEAST_REGION = 0.4  # picture widths
 
 # Lengths are in shoulder spans.
+WALKING = 0.8  # a second, of both shoulders
 SAME_PERSON = 0.6  # between two heads
 REACH = 2.25  # from the neck, of a raised hand
 STIR = 0.15  # the side of a square as large as what must change for somebody to have moved
@@ -29,21 +31,44 @@ STIR = 0.15  # the side of a square as large as what must change for somebody to
 class Person:
     def __init__(self, known: int, reading: PoseReading, t: float, sure: bool) -> None:
         self.sure = sure  # that it is no hand, or part of somebody else
-        self.body = self.body_before = Body(reading.points, known)
+        self.body = Body(reading.points, known)
         self.read_at = self.read_before = t
         self.crop = reading.crop
+        self.ends = [(x, y) for x, y, _ in self.body.knuckles.tolist()]  # of the arms, carried on since the reading
+        self.motions: list[Motion | None] = [None, None]  # of those, at this look
+        self.walking = False  # at this look
         self.misses = 0  # readings in a row that showed nobody
         self.arms_owed = [0, 1]  # the sides that have not been looked at since the reading
         self.searched_at = -math.inf  # when all within reach was last looked at
 
     def found(self, reading: PoseReading, t: float) -> None:
-        self.body_before, self.read_before = self.body, self.read_at
+        self.read_before = self.read_at
         self.body, self.read_at = Body(reading.points, self.body.id), t
         self.crop, self.misses, self.arms_owed = reading.crop, 0, [0, 1]
+        self.ends = [(x, y) for x, y, _ in self.body.knuckles.tolist()]
 
-    def has_moved(self, scene: Scene, since: float) -> bool:
-        span = self.body.span
-        return scene.changed_area(*self.body.neck, REACH * span, since) > (STIR * span) ** 2
+    def drift(self, scene: Scene) -> None:
+        """Go along with the pixels, if both shoulders are under way. Nobody holds a hand still meanwhile."""
+        span, shifts = self.body.span, []
+        self.walking = False
+        for x, y, _ in self.body.shoulders.tolist():
+            if (motion := carry(scene, x, y, span / 2, None)) is None or motion.speed < WALKING * span:
+                return
+            shifts.append((motion.x - x, motion.y - y, 0))
+        left, right = np.array(shifts, np.float32)
+        if left @ right > 0:
+            shift = (left + right) / 2
+            self.body, self.crop = Body(self.body.points + shift, self.body.id), self.crop.moved(*shift[:2].tolist())
+            self.walking = True
+
+    def has_moved(self, scene: Scene, since: float, depth: float = REACH, size: float = STIR) -> bool:
+        """Whether a square of that `size` has changed within reach, down to `depth`. The face does not count."""
+        (x, y), span = self.body.neck, self.body.span
+        rows, columns = scene.box(x, y, REACH * span)
+        changed = scene.changed_at >= since
+        changed[scene.box(self.body.nose[0], self.body.nose[1], span / 4)] = False
+        stirred = changed[rows.start : scene.box(x, y, depth * span)[0].stop, columns]
+        return int(np.count_nonzero(stirred)) * scene.shrink**2 > (size * span) ** 2
 
     def reach(self, size: tuple[int, int]) -> Crop:
         return tile(*self.body.neck, 2 * REACH * self.body.span, *size)
@@ -62,18 +87,14 @@ class People:
         self._scene, self._ids = scene, ids
         self.present: list[Person] = []
         self._lost: list[Person] = []
-        self._search = Search(scene, activity, ZOOMS, LEAST_REGION)
+        self._search = Search(scene, activity, LEAST_REGION)
         self.sweep()
 
     def bodies(self) -> tuple[Body, ...]:
         return tuple(person.body for person in self.present)
 
     def sweep(self) -> None:
-        """Look over the whole view, for those who are keeping still."""
-        width, height = self._scene.frame.size
-        side = max(SWEEP_TILE * max(width, height), 2 * PERSON_SIDE)
-        self._search.sweep.clear()
-        self._search.sweep += [whole(width, height), *(tiles(width, height, side) if side < max(width, height) else ())]
+        self._search.start_sweep(PERSON_SIDE)
 
     def update(self) -> None:
         self._search.update()
@@ -105,15 +126,16 @@ class People:
     def search(self, finder: HandFinder) -> None:
         """One look for somebody new, if any is owed."""
         search = self._search
-        for person in [each for each in self.present if not each.sure]:
-            if self._is_taken(person.body.nose[:2], finder, person):
+        for person in self.present.copy():
+            doubted = not person.sure and self._is_taken(person.body.nose[:2], finder, person)
+            if doubted or any(_is_inside(person.body, hand) for hand in finder.hands):
                 self.present.remove(person)
         for person in self.present:
             for place in person.places(self._scene, 1.0):
                 search.explain(place)
         if finder.exhausted or len(self.present) == MAX_PEOPLE:
             return
-        if region := search.sweep.popleft() if search.sweep else search.next(SEARCH_INTERVAL):
+        if region := search.sweep.popleft() if search.sweep else search.next(PRECAUTION * (1 + bool(self.present))):
             self.discover(region, finder)
 
     def discover(self, region: Crop, finder: HandFinder) -> None:
@@ -131,6 +153,7 @@ class People:
                 self._lost.remove(person)
                 person.found(reading, t)
             self.present.append(person or Person(next(self._ids), reading, t, figure.score >= SURE_FIGURE_SCORE))
+            self._search.sweep.clear()  # whoever else is there will be found when they move
 
     def _is_taken(self, head: Iterable[float], finder: HandFinder, person: Person | None = None) -> bool:
         """Whether what is taken for a head lies in a hand, or on somebody else."""
@@ -138,6 +161,12 @@ class People:
         others = (each.body for each in self.present if each is not person)
         on_body = any(abs(x - body.neck[0]) < body.span and y > body.nose[1] - body.span for body in others)
         return on_body or any(crop.distance(x, y) < crop.side / 2 for crop in map(crop_round, finder.hands))
+
+
+def _is_inside(body: Body, hand: Floats) -> bool:
+    """Fingers close to the lens pass for a little person."""
+    crop = crop_round(hand)
+    return body.span < crop.side / 3 and crop.distance(*body.neck) < crop.side / 2
 
 
 def _shows_somebody(reading: PoseReading) -> bool:

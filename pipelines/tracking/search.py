@@ -2,18 +2,19 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from pipelines.tracking.crops import Crop, tile
+from pipelines.tracking.crops import Crop, tile, tiles, whole
 from pipelines.tracking.scene import Mask, Scene
 
+GLANCE = 0.15  # s between looks where a hand may be raised: at every look of the sleeping loop
+PRECAUTION = 0.95  # s between looks that will probably show nothing new
 LEAST_CHANGE = 3  # thumbnail px
+ZOOMS = (2.0, 4.0)  # a region's side over that of the patch that changed
 HABIT_TIME = 4.0  # s over which a pixel's restlessness is averaged
 RESTLESS = 0.35  # share of the time that a screen, a fan or a curtain changes
-RESTLESS_INTERVAL = 1.6  # s between looks at those
 
 _FRINGE = np.ones((5, 5), np.uint8)
 
@@ -41,19 +42,25 @@ class Activity:
 class Search:
     """One detector's queue. Each patch of change is owed a look at each zoom, and the longest wait is served first."""
 
-    def __init__(self, scene: Scene, activity: Activity, zooms: Sequence[float], least: float) -> None:
-        """`zooms` are a region's side over the patch's; `least` is the smallest region, in picture widths."""
+    def __init__(self, scene: Scene, activity: Activity, least: float) -> None:
+        """`least` is the smallest region, in picture widths."""
         self._scene, self._activity = scene, activity
-        self._zooms, self._least = zooms, least * max(scene.frame.size)
+        self._least = least * max(scene.frame.size)
         self.sweep: deque[Crop] = deque()  # regions of a new view, in which something may be keeping still
         self._owed = np.zeros(activity.watched.shape, np.uint8)  # looks
         self._since = np.zeros(activity.watched.shape)
         self._looked_at = self._restless_at = -math.inf
 
+    def start_sweep(self, input_side: int) -> None:
+        """Look over the whole view, for what is keeping still. Tiles are never finer than the detector's input."""
+        size = self._scene.frame.size
+        side = max(math.sqrt(2) * self._least, input_side)
+        self.sweep = deque([whole(*size), *(tiles(*size, side) if 2 * input_side < max(size) else ())])
+
     def update(self) -> None:
         changed = self._activity.changed
         self._since[changed & (self._owed == 0)] = self._scene.frame.t
-        self._owed[changed] = len(self._zooms)
+        self._owed[changed] = len(ZOOMS)
 
     def explain(self, place: tuple[slice, slice]) -> None:
         self._owed[place] = 0
@@ -64,7 +71,7 @@ class Search:
         if t - self._looked_at < interval or not self._owed.any():
             return None
         owed = self._owed > 0
-        if t - self._restless_at < RESTLESS_INTERVAL:
+        if t - self._restless_at < 2 * PRECAUTION:
             owed &= ~self._activity.restless
         labels = np.asarray(cv2.connectedComponents(cv2.dilate(owed.view(np.uint8), _FRINGE))[1], np.int32)
         labels[~owed] = 0
@@ -75,10 +82,10 @@ class Search:
             return None
         patch = labels == labels.flat[np.where(large[labels], self._since, np.inf).argmin()]
         left, top, width, height = (scene.shrink * each for each in cv2.boundingRect(patch.view(np.uint8)))
-        zoom = self._zooms[-int(self._owed[patch].max())]
+        zoom = ZOOMS[-int(self._owed[patch].max())]
         self._owed[patch] -= 1
         self._since[patch] = self._looked_at = t
         if self._activity.restless[patch].any():
             self._restless_at = t
-        side = zoom * max(width, height, self._least / self._zooms[0])
+        side = zoom * max(width, height, self._least / ZOOMS[0])
         return tile(left + width / 2, top + height / 2, side, *scene.frame.size)

@@ -41,7 +41,7 @@ class TrackingSettings(BaseModel):
     denoise: bool = Field(default=True, description="Filter noise and brighten dim pictures, as far as each one needs.")
     model_size: Literal["auto", "full", "lite"] = Field(
         default="auto",
-        description="The landmark model to run. auto changes to the lite one on a machine too slow for the full.",
+        description="The landmark model to run. auto runs the lite one on sharp hands, and alone on a slow machine.",
     )
     models: str | None = Field(
         default=None, description="A folder with the four hand models, in place of the built-in ones."
