@@ -1,27 +1,25 @@
-"""How soon the sleeping loop has a real raised hand, and how soon a real palm wakes it.
+"""How soon the sleeping loop has a real raised hand.
 
 python -m benchmarks.waking --data FOLDER [--cache FILE]
 
-The reference is model-labelled: the search that photos get, with no limit on its looks. Each video follows ten seconds
-of one of its frames that has no raised hand, or of a blank wall, so the sweep at start-up finds nothing.
+The reference is model-labelled: the search that photos get, with no limit on its looks. Each video follows over ten
+seconds of one of its frames that has no raised hand, or of a blank wall, so the sweep at start-up finds nothing.
 """
 
 import json
 import math
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from statistics import median
 
 import cv2
 import numpy as np
 
-from benchmarks.living_room import SIZE, data_parser, events_of
-from pipelines.core.events import Wake
+from benchmarks.living_room import SIZE, data_parser
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Floats, Picture
-from pipelines.files.datasets import read_dataset
 from pipelines.files.inputs import open_input
 from pipelines.loop import Loop
 from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
@@ -32,7 +30,8 @@ from pipelines.tracking.photo import find_in_photo
 from pipelines.tracking.settings import TrackingSettings
 
 SETS = ("sofa", "rooms", "ipn-clips", "flick-clips")
-LEAD_IN = 10.0  # s
+NECKS = ("rooms/walk-in.mp4",)  # the only hand that the search finds there is the back of a neck
+LEAD_IN = 11.0  # s, and up to one more, so that hands arrive at any point between two looks
 PROMPT = 0.3  # s in which it should have the hand
 STILL_TIME = 0.4  # s for which a hand must keep...
 STILL = 0.4  # ...within this many palm lengths
@@ -138,29 +137,36 @@ def is_furniture(hand: Raised, video: Sequence[Frame]) -> bool:
     return bool(np.quantile(differences, 0.7) < UNCHANGED)
 
 
-def with_lead_in(frames: Sequence[Frame], still: Picture) -> Iterator[Frame]:
-    yield from (Frame.of_picture(t, still) for t in np.arange(-LEAD_IN, -0.01, 0.1).tolist())
+def with_lead_in(frames: Sequence[Frame], still: Picture, seconds: float) -> Iterator[Frame]:
+    step = frames[1].t - frames[0].t
+    yield from (Frame.of_picture(-number * step, still) for number in range(round(seconds / step), 0, -1))
     yield from frames
 
 
-def delays(
-    video: Sequence[Frame], hands: Sequence[Raised], empty: int | None, camera: Camera
-) -> list[tuple[Raised, float]]:
-    """For each hand that the unlimited search finds through this camera too, how long the loop takes to have it."""
-    frames = camera.frames(video)
-
-    def is_found(hand: Raised) -> bool:
+def findable(video: Sequence[Frame], hands: Sequence[Raised], camera: Camera) -> list[Raised]:
+    """The hands that the unlimited search finds through this camera too, in its pixels, and each only once."""
+    frames, kept = camera.frames(video), list[Raised]()
+    for hand in sorted((camera.placed(hand, video[0].size) for hand in hands), key=lambda hand: hand.start):
+        if any(
+            hand.start < other.end and math.dist((hand.x, hand.y), (other.x, other.y)) < hand.length for other in kept
+        ):
+            continue
         frame = next(frame for frame in frames if frame.t >= (hand.start + hand.end) / 2)
-        return any(map(hand.is_at, find_in_photo(frame, SETTINGS)))
+        if camera == Camera() or any(map(hand.is_at, find_in_photo(frame, SETTINGS))):
+            kept.append(hand)
+    return kept
 
-    hands = [camera.placed(hand, video[0].size) for hand in hands]
-    if not (hands := [hand for hand in hands if camera == Camera() or is_found(hand)]):
-        return []
+
+def delays(
+    video: Sequence[Frame], hands: Sequence[Raised], empty: int | None, camera: Camera, lead_in: float
+) -> list[tuple[Raised, float]]:
+    """How long the loop takes to have each hand."""
+    frames = camera.frames(video)
     still = video[empty or 0].picture()
     still = np.full_like(still, np.median(still, axis=(0, 1))) if empty is None else still
     still = camera.frames([Frame.of_picture(1, still)])[0].picture()
     loop, last = Loop(Recogniser(RecogniserSettings(wake_hold=math.inf))), max(hand.end for hand in hands)
-    outcomes = (loop.step(frame) for frame in with_lead_in(frames, still) if frame.t <= last)
+    outcomes = (loop.step(frame) for frame in with_lead_in(frames, still, lead_in) if frame.t <= last)
     seen = [(each.sighting.t, hand.points) for each in outcomes if each.sighting for hand in each.sighting.hands]
 
     def delay(hand: Raised) -> float:
@@ -172,44 +178,30 @@ def delays(
 
 def videos(data: Path, cache: Path | None, report: Callable[[str], None]) -> None:
     known = json.loads(cache.read_text()) if cache and cache.exists() else {}
-    prompt, total, furniture = Counter[str](), Counter[str](), 0
+    prompt, total = Counter[str](), Counter[str]()
     for path in (path for name in SETS for path in sorted((data / name).rglob("*.mp4"))):
         name = str(path.relative_to(data))
-        if name in known and not known[name][0]:
+        if name in NECKS or (name in known and not any(known[name][0].values())):
             continue
         video = [frame for frame in open_input(path) if isinstance(frame, Frame)]
         if name not in known:
             hands, empty = reference(video)
-            known[name] = [astuple(hand) for hand in hands], empty
+            hands = [hand for hand in hands if not is_furniture(hand, video)]
+            seen = {label: list(map(astuple, findable(video, hands, camera))) for label, camera in CAMERAS.items()}
+            known[name] = seen, empty
             if cache:
                 cache.write_text(json.dumps(known))
-        listed = [Raised(*each) for each in known[name][0]]
-        hands = [hand for hand in listed if not is_furniture(hand, video)]
-        furniture += len(listed) - len(hands)
-        for label, camera in CAMERAS.items():
-            for hand, delay in delays(video, hands, known[name][1], camera):
+        seen, empty = known[name]
+        lead_in = LEAD_IN + zlib.crc32(name.encode()) / 2**32
+        for label in filter(seen.get, CAMERAS):
+            for hand, delay in delays(video, [Raised(*each) for each in seen[label]], empty, CAMERAS[label], lead_in):
                 total[label] += 1
                 prompt[label] += delay <= PROMPT + 1e-3
                 if delay > PROMPT + 1e-3:
                     report(f"  Late, {label}: {name} at {hand.start:.1f} s, by {delay:.2f} s")
-    print(f"Left out as furniture: {furniture}")
     for label, count in total.items():
         print(
             f"{label}: it has {prompt[label]} of {count} raised hands within {PROMPT} s ({prompt[label] / count:.0%})"
-        )
-
-
-def recordings(data: Path) -> None:
-    """Real palms as landmarks, which try the hold and the classifier alone."""
-    for name in ("webcam25", "nvgesture"):
-        waits = []
-        for example in (each for each in read_dataset(data / name) if each.label == "palm"):
-            clip = list(open_input(example.path))
-            wakes = (each for each in events_of(Loop(Recogniser(RecogniserSettings())), clip) if isinstance(each, Wake))
-            waits.append(next((wake.t for wake in wakes), None))
-        woke = [wait for wait in waits if wait is not None]
-        print(
-            f"{name}: {len(woke)} of {len(waits)} recorded palms wake it, a median {median(woke):.2f} s into the clip"
         )
 
 
@@ -219,7 +211,6 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="List each hand that it had late or never.")
     arguments = parser.parse_args()
     videos(arguments.data, arguments.cache, print if arguments.misses else lambda line: None)
-    recordings(arguments.data)
 
 
 if __name__ == "__main__":

@@ -19,12 +19,11 @@ from pipelines.tracking.tracker import Plan, Tracker
 DETECTOR: ModelSize = "lite"  # cheaper than the full one, and better on dim and noisy pictures
 
 # Looks a second.
-EMPTY_RATE = 2.0  # asleep, with nobody in view, and nothing has moved for EMPTY_TIME
 ASLEEP_RATE = 5.0
 WAKING_RATE = 10.0  # a hand is holding the wake pose
 WAITING_RATE = 12.0  # awake, with no hand and nothing moving
 AWAKE_RATE = 15.0
-QUIET_TIME, EMPTY_TIME = 1.5, 10.0  # s
+QUIET_TIME = 1.5  # s
 
 RATE_TIME = 3.0  # s over which the rate is measured
 MAX_GAP = 3.0  # s between frames, after which the last one says nothing about the next
@@ -138,9 +137,7 @@ class Loop:
         stirring = t - self._moved_at < QUIET_TIME
         if attention.awake or self.follow_all:
             return AWAKE_RATE if stirring else WAITING_RATE
-        if attention.hand is not None:
-            return WAKING_RATE
-        return ASLEEP_RATE if self._tracker.occupied or t - self._moved_at < EMPTY_TIME else EMPTY_RATE
+        return ASLEEP_RATE if attention.hand is None else WAKING_RATE
 
     def _count_look(self, t: float) -> None:
         self._looks.append(t)

@@ -23,9 +23,8 @@ def is_raised(body: Body, side: int) -> bool:
 def look_within_reach(person: Person, scene: Scene, finder: HandFinder, urgent: bool) -> None:
     """One call of the detector covers both arms, wherever they have gone since they were read, or under a blanket."""
     t, since = scene.frame.t, person.searched_at
-    soon = urgent and person.has_moved(scene, since, depth=LAP)
-    due = t - since >= (GLANCE if soon else PRECAUTION) and not (finder.exhausted or person.walking)
-    if not (due and (soon or person.has_moved(scene, since))):
+    soon = urgent and not person.walking and t - since >= GLANCE and person.has_moved(scene, since, depth=LAP)
+    if finder.exhausted or not (soon or (t - since >= PRECAUTION and person.has_moved(scene, since))):
         return
     person.searched_at = t
 

@@ -75,12 +75,12 @@ class View:
         shrink = min(1 << max(0, int(crop.side / size / least_scale).bit_length() - 1), self._frame.shrink)
         balance, tone = self._correction
         if shrink not in self._pictures:
-            picture = balance(self._frame.shrunk(shrink))
+            picture = self._frame.shrunk(shrink)
             self._pictures[shrink] = picture, measure_noise(picture)
         (picture, noise), offset = self._pictures[shrink], 0.5 / shrink - 0.5
         crop = Crop(crop.x / shrink + offset, crop.y / shrink + offset, crop.side / shrink, crop.angle)
         patch, crop = _surroundings(picture, crop)
-        scale = crop.side / size
+        patch, scale = balance(patch), crop.side / size
         if scale < (MAGNIFIED_SCALE if self._frame.shrink > 1 else 1):  # in a tiny picture every finger is that thin
             patch = cast(Picture, cv2.bilateralFilter(patch, 5, max(EDGE_PER_NOISE * noise, MIN_EDGE), 1.5))
         elif noise >= MEDIAN_3_NOISE:

@@ -26,6 +26,7 @@ ROOM_PRESENCE = 0.93
 RESTING_PRESENCE = 0.7  # once it has, for as long as it rests there; or if the detector has no doubt
 PART_OF_ROOM = 0.1  # the share of its landmarks that differ from the room is less than this
 MIN_PALM_SCORE = 0.25
+HELD_PALM_SCORE = 0.35  # the same, of a hand that is held up to be seen
 SURE_PALM_SCORE = 0.55
 PLAIN_PALM_SCORE = 0.75  # no shirt scores this
 NEW_HAND_EVIDENCE = 1.15  # palm score plus presence
@@ -53,7 +54,7 @@ class HandFinder:
     bodies: Callable[[], Sequence[Body]] = tuple
     doubtful: list[Floats] = field(default_factory=list)  # those of the hands that an arm may overrule
     fresh: list[Body] = field(default_factory=list)  # the bodies that are just as they were read
-    quick: bool = False  # try the quick landmark model first on new hands too
+    asleep: bool = False  # only a hand that is held up matters, and such a hand is sharp
     spent: int = 0
     saw_tiny_hand: bool = False
 
@@ -122,9 +123,10 @@ class HandFinder:
         if self.exhausted:
             return False
         self.spent += 1
-        palms = self.networks.palms(self.view, region, MIN_PALM_SCORE + doubt)
+        palms = self.networks.palms(self.view, region, (HELD_PALM_SCORE if self.asleep else MIN_PALM_SCORE) + doubt)
         before = len(self.hands)
         palms = [palm for palm in palms if self._watched(palm.crop.x, palm.crop.y) and wanted(palm.crop)]
+        palms = [palm for palm in palms if not self.asleep or abs(palm.crop.angle) < 2 * UPRIGHT]
         for palm in palms[:PALMS_READ]:
             if not self.has_hand_in(palm.crop):
                 self._confirm(palm, fits, doubt)
@@ -151,7 +153,7 @@ class HandFinder:
     def _confirm(self, palm: Palm, fits: Callable[[Floats], bool] | None, doubt: float) -> None:
         self.allowance = max(self.allowance, self.spent + 1)  # a detection left unread would be wasted
         needed, sure = max(PRESENCE, NEW_HAND_EVIDENCE + doubt - palm.score), palm.score >= SURE_PALM_SCORE
-        reading = self._read(palm.crop, self.quick)
+        reading = self._read(palm.crop, quick=self.asleep)
         if reading and reading.presence < needed and sure:  # the box of a narrow hand is often too small
             self.allowance = max(self.allowance, self.spent + 1)
             reading = self._read(palm.crop.widened(WIDER))

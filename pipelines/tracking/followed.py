@@ -104,7 +104,8 @@ class FollowedHand:
             return
         if scene.changed_area(self.crop.x, self.crop.y, self.crop.side / 3, self.read_at):
             self.drift(scene)
-            self.follow(scene, finder, thorough=False)
+            if not self.follow(scene, finder, thorough=False) and self.plain:
+                finder.recover(self.crop, self.trace.length)
         else:
             finder.hands.append(self.points)
 

@@ -19,8 +19,7 @@ TILE_PER_MOVER = 9.0  # palm lengths; the side of the detector's look at what mo
 class LoneHands:
     def __init__(self, scene: Scene, activity: Activity) -> None:
         self._scene, self._activity = scene, activity
-        self.search = Search(scene, activity, LEAST_REGION)
-        self.search.start_sweep(DETECTOR_SIDE)
+        self.search = Search(scene, activity, LEAST_REGION, DETECTOR_SIDE)
         self.mover: Motion | None = None
 
     def chase(self, finder: HandFinder, wanted: bool) -> None:
@@ -34,20 +33,17 @@ class LoneHands:
     def look(self, finder: HandFinder, people: Sequence[Person], interval: float) -> None:
         """At what has changed, away from those people and from the hands that are known."""
         search, scene = self.search, self._scene
-        for person in people:
+        for person in (each for each in people if each.established):
             for place in person.places(scene, REACH):
                 search.explain(place)
         for crop in map(crop_round, finder.hands):
             rows, columns = scene.box(crop.x, crop.y, 0.7 * crop.side)
             search.explain((slice(rows.start, None), columns))  # with the arm under it
-
-        def upright(crop: Crop) -> bool:
-            return not interval or abs(crop.angle) < 2 * UPRIGHT
-
-        if not finder.exhausted and (region := search.next(interval)):
-            finder.discover(region, wanted=upright)
+        for region in () if finder.exhausted else search.regions(interval):
+            if finder.discover(region) or finder.exhausted:
+                break
         for _ in range(SWEPT_AT_ONCE):
             if people or any(crop_round(hand).side > LEAST_REGION * max(scene.frame.size) for hand in finder.hands):
                 search.sweep.clear()
             if search.sweep and not finder.exhausted:
-                finder.discover(search.sweep.popleft(), wanted=upright)
+                finder.discover(search.sweep.popleft())

@@ -12,7 +12,7 @@ from pipelines.tracking.finder import HandFinder
 from pipelines.tracking.flow import carry
 from pipelines.tracking.networks import PERSON_SIDE, PoseReading
 from pipelines.tracking.scene import Scene
-from pipelines.tracking.search import PRECAUTION, Activity, Search
+from pipelines.tracking.search import PRECAUTION, Activity, Ration, Search
 
 MAX_PEOPLE = 4
 MIN_FIGURE_SCORE = 0.45
@@ -37,6 +37,7 @@ class Person:
         self.ends = [(x, y) for x, y, _ in self.body.knuckles.tolist()]  # of the arms, carried on since the reading
         self.motions: list[Motion | None] = [None, None]  # of those, at this look
         self.walking = False  # at this look
+        self.ration = Ration()  # of readings
         self.misses = 0  # readings in a row that showed nobody
         self.arms_owed = [0, 1]  # the sides that have not been looked at since the reading
         self.searched_at = -math.inf  # when all within reach was last looked at
@@ -46,6 +47,11 @@ class Person:
         self.body, self.read_at = Body(reading.points, self.body.id), t
         self.crop, self.misses, self.arms_owed = reading.crop, 0, [0, 1]
         self.ends = [(x, y) for x, y, _ in self.body.knuckles.tolist()]
+
+    @property
+    def established(self) -> bool:
+        """A hand or a cushion may pass for a body once. It seldom does so twice."""
+        return self.read_before < self.read_at
 
     def drift(self, scene: Scene) -> None:
         """Go along with the pixels, if both shoulders are under way. Nobody holds a hand still meanwhile."""
@@ -59,7 +65,7 @@ class Person:
         if left @ right > 0:
             shift = (left + right) / 2
             self.body, self.crop = Body(self.body.points + shift, self.body.id), self.crop.moved(*shift[:2].tolist())
-            self.walking = True
+            self.walking = self.established
 
     def has_moved(self, scene: Scene, since: float, depth: float = REACH, size: float = STIR) -> bool:
         """Whether a square of that `size` has changed within reach, down to `depth`. The face does not count."""
@@ -87,29 +93,25 @@ class People:
         self._scene, self._ids = scene, ids
         self.present: list[Person] = []
         self._lost: list[Person] = []
-        self._search = Search(scene, activity, LEAST_REGION)
-        self.sweep()
+        self._search = Search(scene, activity, LEAST_REGION, PERSON_SIDE)
 
     def bodies(self) -> tuple[Body, ...]:
         return tuple(person.body for person in self.present)
 
     def sweep(self) -> None:
-        self._search.start_sweep(PERSON_SIDE)
+        self._search.start_sweep()
 
     def update(self) -> None:
         self._search.update()
 
-    def read(self, person: Person, finder: HandFinder, interval: float = 0.0) -> None:
-        """Read their pose, if they have moved and the last reading is that many seconds old."""
+    def read(self, person: Person, finder: HandFinder, rationed: bool = False) -> None:
+        """Read their pose, if they have moved."""
         t = self._scene.frame.t
-        due = t - person.read_at >= interval and t > person.read_at
-        if (
-            not due
-            or finder.exhausted
-            or person not in self.present
-            or not person.has_moved(self._scene, person.read_at)
-        ):
+        due = t > person.read_at and not (rationed and t < person.ration.due) and person in self.present
+        if not due or finder.exhausted or not person.has_moved(self._scene, person.read_at):
             return
+        if rationed:
+            person.ration.spend(t, PRECAUTION)
         reading = finder.pose(person.crop)
         if _shows_somebody(reading) and not any(
             _is_at(other, reading.points) for other in self.present if other is not person
@@ -135,7 +137,8 @@ class People:
                 search.explain(place)
         if finder.exhausted or len(self.present) == MAX_PEOPLE:
             return
-        if region := search.sweep.popleft() if search.sweep else search.next(PRECAUTION * (1 + bool(self.present))):
+        regions = search.regions(PRECAUTION * (1 + len(self.present)))
+        if region := search.sweep.popleft() if search.sweep else next(regions, None):
             self.discover(region, finder)
 
     def discover(self, region: Crop, finder: HandFinder) -> None:

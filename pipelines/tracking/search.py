@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from pipelines.tracking.crops import Crop, tile, tiles, whole
 from pipelines.tracking.scene import Mask, Scene
 
-GLANCE = 0.15  # s between looks where a hand may be raised: at every look of the sleeping loop
+GLANCE = 0.18  # s between looks where a hand may be raised: at every look of the sleeping loop
 PRECAUTION = 0.95  # s between looks that will probably show nothing new
 LEAST_CHANGE = 3  # thumbnail px
-ZOOMS = (2.0, 4.0)  # a region's side over that of the patch that changed
+BURST = 3  # looks that may be saved up while nothing changes, for the moment that something does
 HABIT_TIME = 4.0  # s over which a pixel's restlessness is averaged
 RESTLESS = 0.35  # share of the time that a screen, a fan or a curtain changes
 
@@ -39,53 +40,69 @@ class Activity:
             self.restless = cv2.dilate((self._restlessness > RESTLESS).view(np.uint8), _FRINGE).view(np.bool_)
 
 
+class Ration:
+    """Looks of one kind: one in an interval over time, and a few at once after a rest."""
+
+    def __init__(self) -> None:
+        self.due = -math.inf
+
+    def spend(self, t: float, interval: float) -> None:
+        self.due = max(self.due, t - BURST * interval) + interval
+
+
 class Search:
-    """One detector's queue. Each patch of change is owed a look at each zoom, and the longest wait is served first."""
+    """One detector's queue. Each patch of change is owed a close look, and a wide one in case it is only an edge."""
 
-    def __init__(self, scene: Scene, activity: Activity, least: float) -> None:
-        """`least` is the smallest region, in picture widths."""
+    def __init__(self, scene: Scene, activity: Activity, least: float, input_side: int) -> None:
+        """`least` is the smallest region, in picture widths; but none is finer than the detector's input."""
         self._scene, self._activity = scene, activity
-        self._least = least * max(scene.frame.size)
+        self._least = max(least * max(scene.frame.size), input_side)
         self.sweep: deque[Crop] = deque()  # regions of a new view, in which something may be keeping still
-        self._owed = np.zeros(activity.watched.shape, np.uint8)  # looks
-        self._since = np.zeros(activity.watched.shape)
-        self._looked_at = self._restless_at = -math.inf
+        self._owed_since = np.full(activity.watched.shape, np.nan)
+        self._wider: Crop | None = None
+        self._ration, self._restless_at = Ration(), -math.inf
+        self.start_sweep()
 
-    def start_sweep(self, input_side: int) -> None:
-        """Look over the whole view, for what is keeping still. Tiles are never finer than the detector's input."""
-        size = self._scene.frame.size
-        side = max(math.sqrt(2) * self._least, input_side)
-        self.sweep = deque([whole(*size), *(tiles(*size, side) if 2 * input_side < max(size) else ())])
+    def start_sweep(self) -> None:
+        size, side = self._scene.frame.size, math.sqrt(2) * self._least
+        self.sweep = deque([whole(*size), *(tiles(*size, side) if 2 * self._least < max(size) else ())])
 
     def update(self) -> None:
-        changed = self._activity.changed
-        self._since[changed & (self._owed == 0)] = self._scene.frame.t
-        self._owed[changed] = len(ZOOMS)
+        self._owed_since[self._activity.changed & np.isnan(self._owed_since)] = self._scene.frame_before.t
 
     def explain(self, place: tuple[slice, slice]) -> None:
-        self._owed[place] = 0
+        self._owed_since[place] = np.nan
 
-    def next(self, interval: float) -> Crop | None:
-        """The region to look at now, if any is owed and the last look was that many seconds ago."""
+    def regions(self, interval: float) -> Iterator[Crop]:
+        """Those to look at now, at one in that many seconds over time."""
+        t = self._scene.frame.t
+        for _ in range(2):
+            if t < self._ration.due or (region := self._next()) is None:
+                return
+            self._ration.spend(t, interval)
+            yield region
+
+    def _next(self) -> Crop | None:
+        if region := self._wider:
+            self._wider = None
+            return region
         scene, t = self._scene, self._scene.frame.t
-        if t - self._looked_at < interval or not self._owed.any():
-            return None
-        owed = self._owed > 0
-        if t - self._restless_at < 2 * PRECAUTION:
+        owed = ~np.isnan(self._owed_since)
+        if t - self._restless_at < 4 * PRECAUTION:
             owed &= ~self._activity.restless
-        labels = np.asarray(cv2.connectedComponents(cv2.dilate(owed.view(np.uint8), _FRINGE))[1], np.int32)
-        labels[~owed] = 0
-        large = np.bincount(labels.ravel()) >= LEAST_CHANGE
-        large[0] = False
-        self._owed[owed & ~large[labels]] = 0
+        if not owed.any():
+            return None
+        labels = np.asarray(cv2.connectedComponents(cv2.dilate(owed.view(np.uint8), _FRINGE))[1], np.int32)[owed]
+        large = np.bincount(labels) >= LEAST_CHANGE
+        chosen = (np.bincount(labels, t - self._owed_since[owed]) * large).argmax()  # by size and by wait
+        self._owed_since[owed] = np.where(large[labels] & (labels != chosen), self._owed_since[owed], np.nan)
         if not large.any():
             return None
-        patch = labels == labels.flat[np.where(large[labels], self._since, np.inf).argmin()]
-        left, top, width, height = (scene.shrink * each for each in cv2.boundingRect(patch.view(np.uint8)))
-        zoom = ZOOMS[-int(self._owed[patch].max())]
-        self._owed[patch] -= 1
-        self._since[patch] = self._looked_at = t
-        if self._activity.restless[patch].any():
+        owed[owed] = labels == chosen
+        left, top, width, height = (scene.shrink * each for each in cv2.boundingRect(owed.view(np.uint8)))
+        if self._activity.restless[owed].any():
             self._restless_at = t
-        side = zoom * max(width, height, self._least / ZOOMS[0])
-        return tile(left + width / 2, top + height / 2, side, *scene.frame.size)
+        side = max(2 * width, 2 * height, self._least)
+        close, wide = (tile(left + width / 2, top + height / 2, zoom * side, *scene.frame.size) for zoom in (1, 2.5))
+        self._wider = wide if wide.side > 1.5 * close.side else None
+        return close

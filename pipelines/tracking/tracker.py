@@ -64,10 +64,6 @@ class Tracker:
         """Whether the latest look saw movement, other than of a screen, a fan or the like, or left work undone."""
         return self._view is not None and self._view.stirring
 
-    @property
-    def occupied(self) -> bool:
-        return bool(self._view and self._view.people.present)
-
     def sees(self) -> bool:
         """Whether the latest look found a hand."""
         return self._view is not None and any(not hand.lost for hand in self._view.followed.values())
@@ -87,7 +83,7 @@ class Tracker:
             self._view.advance(frame)
         view = self._view
         finder = HandFinder(self._networks, frame, self._settings, plan.allowance, [], view.scene, view.people.bodies)
-        finder.quick = not plan.attention.awake
+        finder.asleep = not plan.attention.awake
         sighting = view.look(finder, plan)
         near = any(body.span > SMALL_CROP for body in sighting.bodies)  # and so are their hands
         self.calls, self.saw_tiny_hand = finder.spent, finder.saw_tiny_hand and not near
@@ -163,7 +159,7 @@ class _View:
         commanding = [person for person in self.people.present if plan.admits(person.body.id)]
         eager = attention.awake and not commanding and not any(finder.has_hand_in(hand.crop) for hand in wanted)
         self._lone.chase(finder, eager and not (finder.hands or scene.is_cut or any(hand.motion for hand in chief)))
-        interval = PRECAUTION if self.people.present and not eager else GLANCE
+        interval = PRECAUTION if any(each.established for each in self.people.present) and not eager else 2 * GLANCE
         self._lone.look(finder, self.people.present, 0.0 if eager and not self._lone.mover else interval)
         if plan.thorough and not finder.hands and scene.frame.t - self._searched_at >= GLANCE:
             self._searched_at = scene.frame.t  # a hand that keeps still, and was missed, gives no other cue
@@ -227,10 +223,12 @@ class _View:
             busy = person.body.id in in_use if admitted else plan.attention.hand in self.followed
             look_within_reach(person, scene, finder, urgent=not busy)
             unowned = any(not is_at_a_wrist(hand, self.people.bodies()) for hand in finder.hands[known:])
-            settled = not (busy or person.has_moved(scene, scene.frame.t))
-            self.people.read(person, finder, 0.0 if unowned else PRECAUTION / 2 if settled else PRECAUTION)
+            if unowned or not (busy or person.walking) or scene.frame.t - person.read_at >= PRECAUTION:
+                self.people.read(person, finder, rationed=not unowned)
         self.people.search(finder)
         for person in self.people.present:
+            if person.searched_at == -math.inf:
+                look_within_reach(person, scene, finder, urgent=True)
             if not person.walking:
                 look_at_arms(person, scene, finder, in_stroke=False)
 

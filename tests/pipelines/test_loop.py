@@ -91,8 +91,8 @@ def test_a_quiet_room_costs_no_network_calls_and_few_decodes(calls, scene):
     calls.clear(), decoded.clear()
     looks(loop, frames[360:])
     assert not calls
-    assert len(decoded) == pytest.approx(2 * 4, abs=1)
-    assert loop.rate == pytest.approx(2, abs=0.1)
+    assert len(decoded) == pytest.approx(5 * 4, abs=1)
+    assert loop.rate == pytest.approx(5, abs=0.1)
 
 
 @pytest.mark.parametrize("x", [150, 490], ids=["beside it", "in front of it"])

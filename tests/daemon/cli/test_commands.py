@@ -44,7 +44,7 @@ def test_replay_starts_afresh_for_each_input_and_goes_on_past_an_unreadable_one(
         for event in (("wake", None), ("gesture", "swipe_left"))
     ]
     assert done.returncode == 1
-    assert "notes.mp4 cannot be read" in done.stderr
+    assert "notes.mp4: it cannot be read" in done.stderr
 
 
 def test_replay_without_waking_renders_a_video_at_the_inputs_speed(tmp_path):
