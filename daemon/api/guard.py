@@ -84,7 +84,8 @@ def _refused(request: Request, refusal: HTTPException) -> Response:
 
 async def _body(request: Request) -> bytes:
     too_large = HTTPException(413, f"the request is larger than the limit of {MAX_BODY_BYTES:,} bytes")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+    declared = request.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > MAX_BODY_BYTES:
         raise too_large
     body = bytearray()
     async for chunk in request.stream():

@@ -12,9 +12,9 @@ VOLUME = {"gesture": "thumb_up", "device": "tv", "command": "volume_up"}
 
 
 def click(page, label):
-    """A button of the topmost dialog, or else of the page."""
+    """A button of the topmost dialog, or else of the page, once it has finished what it was doing."""
     place = page.locator("body:not(:has(dialog)), dialog:last-of-type")
-    place.get_by_role("button", name=label, exact=True).first.click()
+    place.get_by_role("button", name=label, exact=True).first.and_(page.locator(":not([aria-busy=true])")).click()
 
 
 def choose_file(page, label, path):
