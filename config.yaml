@@ -37,34 +37,37 @@ recognition:
 # Home Assistant (docs/home-assistant.md). docs/appliances.md has every type and command, and how to reach
 # Zigbee2MQTT, Tasmota, Valetudo or any MQTT topic without Home Assistant.
 devices:
-  # tv: {type: tv, entity_id: media_player.living_room}
+  # tv: {type: tv, entity_id: media_player.living_room, remote: remote.living_room, max_volume: 60}
   # ac: {type: air_conditioner, entity_id: climate.hvac}
   # vacuum: {type: vacuum, entity_id: vacuum.downstairs}
 
-# These are the mappings that handcue suggests for those three. One, two or three fingers select an appliance, and
-# the same swipes then operate that one until handcue sleeps. The thumb, circles and OK need no selecting.
+# These are the mappings that handcue suggests for those three. A TV that is on is selected at waking; two or three
+# fingers select another appliance until handcue sleeps. On each, a drag moves the level, the thumbs switch on and off,
+# and OK pauses. A raised finger is the TV's pad. docs/appliances.md also has step sizes, and conditions such as
+# when: {entity_id: media_player.living_room, state: playing, after: "18:00"}
 mappings:
-  # - {gesture: thumb_up, device: tv, command: volume_up, repeat: true}
-  # - {gesture: thumb_down, device: tv, command: volume_down, repeat: true}
-  # - {gesture: one, device: tv, command: select}
-  # - {gesture: swipe_up, device: tv, command: volume_up, when_selected: true}
-  # - {gesture: swipe_down, device: tv, command: volume_down, when_selected: true}
-  # - {gesture: push, device: tv, command: power, when_selected: true}
-  # - {gesture: fist, device: tv, command: mute, when_selected: true}
-  # - {gesture: swipe_right, device: tv, command: channel_up, when_selected: true}
-  # - {gesture: swipe_left, device: tv, command: channel_down, when_selected: true}
+  # - {gesture: one, device: tv, command: select, at_wake: when_on}
+  # - {gesture: drag_vertical, device: tv, command: set_volume, when_selected: true}
+  # - {gesture: drag_horizontal, device: tv, command: seek, when_selected: true}
+  # - {gesture: ok, device: tv, command: play_pause, when_selected: true}
+  # - {gesture: call, device: tv, command: mute, when_selected: true}
+  # - {gesture: thumb_up, device: tv, command: turn_on, when_selected: true}
+  # - {gesture: thumb_down, device: tv, command: turn_off, when_selected: true}
+  # - {gesture: rock, device: tv, command: channel_up, when_selected: true}
+  # - {gesture: pad_up, device: tv, command: up}
+  # - {gesture: pad_down, device: tv, command: down}
+  # - {gesture: pad_left, device: tv, command: left}
+  # - {gesture: pad_right, device: tv, command: right}
+  # - {gesture: pad_ok, device: tv, command: ok}
+  # - {gesture: pad_back, device: tv, command: back}
 
-  # - {gesture: circle_cw, device: ac, command: temperature_up}
-  # - {gesture: circle_ccw, device: ac, command: temperature_down}
   # - {gesture: two, device: ac, command: select}
-  # - {gesture: swipe_up, device: ac, command: temperature_up, when_selected: true}
-  # - {gesture: swipe_down, device: ac, command: temperature_down, when_selected: true}
-  # - {gesture: swipe_right, device: ac, command: next_mode, when_selected: true}
-  # - {gesture: swipe_left, device: ac, command: next_fan_speed, when_selected: true}
-  # - {gesture: push, device: ac, command: power, when_selected: true}
+  # - {gesture: drag_vertical, device: ac, command: set_temperature, when_selected: true}
+  # - {gesture: thumb_up, device: ac, command: turn_on, when_selected: true}
+  # - {gesture: thumb_down, device: ac, command: turn_off, when_selected: true}
+  # - {gesture: rock, device: ac, command: next_mode, when_selected: true}
 
-  # - {gesture: ok, device: vacuum, command: start}
   # - {gesture: three, device: vacuum, command: select}
-  # - {gesture: swipe_up, device: vacuum, command: start, when_selected: true}
-  # - {gesture: swipe_down, device: vacuum, command: dock, when_selected: true}
-  # - {gesture: push, device: vacuum, command: pause, when_selected: true}
+  # - {gesture: thumb_up, device: vacuum, command: start, when_selected: true}
+  # - {gesture: thumb_down, device: vacuum, command: dock, when_selected: true}
+  # - {gesture: ok, device: vacuum, command: pause, when_selected: true}

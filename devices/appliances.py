@@ -3,10 +3,21 @@
 `needs` holds bits of Home Assistant's MediaPlayerEntityFeature, ClimateEntityFeature and so on.
 """
 
-from devices.commands import ApplianceType, Command, Value
+from dataclasses import replace
+
+from devices.commands import ApplianceType, Command, Level, Value
 
 PERCENT = (0, 100)
 BRIGHTNESS_STEP = 10  # percent
+SKIP = 30  # seconds
+
+# With the elbow resting, a hand has about two palm lengths each way. A Hue bridge takes ten commands a second.
+_VOLUME = Level("volume", "Volume", "", 7.5, 0.12, "volume_up", "volume_down")
+_BRIGHTNESS = Level("brightness", "Brightness", "%", 25, 0.12, "brightness_up", "brightness_down", BRIGHTNESS_STEP)
+_TEMPERATURE = Level("temperature", "Temperature", "°", 2, None, "temperature_up", "temperature_down")
+_SPEED = Level("percentage", "Speed", "%", 25, None, "speed_up", "speed_down", press=25, grain=5)
+_POSITION = Level("position", "Position", "%", 25, None, grain=5)
+_PLAYBACK = Level("playback", "Playback", " s", SKIP, None, "skip_forward", "skip_back", press=SKIP, grain=5)
 
 
 def _power(toggle: str, on: int = 0, off: int = 0) -> dict[str, Command]:
@@ -27,8 +38,13 @@ def _choice(name: str, words: str, action: str, key: str, needs: int = 0) -> dic
     }
 
 
-def _percent(description: str, action: str, control: str, key: str, needs: int = 0, divisor: int = 1) -> Command:
-    return Command(description, action, control, needs=needs, value=Value(key, "Percent", PERCENT, divisor))
+def _percent(description: str, action: str, key: str, level: Level, needs: int = 0, divisor: int = 1) -> Command:
+    value = Value(key, "Percent", PERCENT, divisor)
+    return Command(description, action, level.title.lower(), needs=needs, value=value, level=level)
+
+
+def _step(description: str, action: str, control: str, key: str, by: int, needs: int = 0) -> Command:
+    return Command(description, action, control, {key: by}, needs, repeatable=True, sized=key)
 
 
 def _key(description: str, key: str, repeatable: bool = False) -> Command:
@@ -39,7 +55,7 @@ _PLAYER = {
     **_power("power", on=128, off=256),
     "volume_up": Command("Volume up", "volume_up", "volume", needs=4 | 1024, repeatable=True),
     "volume_down": Command("Volume down", "volume_down", "volume", needs=4 | 1024, repeatable=True),
-    "set_volume": _percent("Set the volume", "volume_set", "volume", "volume_level", needs=4, divisor=100),
+    "set_volume": _percent("Set the volume", "volume_set", "volume_level", _VOLUME, needs=4, divisor=100),
     "mute": Command("Mute or unmute", "volume_mute", "mute", {"flip": True}, needs=8),
     "play_pause": Command("Play or pause", "media_play_pause", "playback", needs=1 | 16384),
     "play": Command("Play", "media_play", "playback", needs=16384),
@@ -47,57 +63,80 @@ _PLAYER = {
     "stop": Command("Stop", "media_stop", "playback", needs=4096),
     "next_track": Command("Next track", "media_next_track", "track", needs=32),
     "previous_track": Command("Previous track", "media_previous_track", "track", needs=16),
-    # Home Assistant has no channel action. Many televisions take these two as channel keys; `bridge` has the others.
+    "skip_forward": _step("Skip forward", "media_seek", "seek", "step", SKIP, needs=2),
+    "skip_back": _step("Skip back", "media_seek", "seek", "step", -SKIP, needs=2),
+    "seek": Command(
+        "Go to a time",
+        "media_seek",
+        "seek",
+        needs=2,
+        value=Value("seek_position", "Seconds from the start", (0, 86_400)),
+        level=_PLAYBACK,
+    ),
+    # Home Assistant has no channel action. Many sets take these two as channel keys; `televisions` has the others.
     "channel_up": Command("Next channel", "media_next_track", "track", needs=32),
     "channel_down": Command("Previous channel", "media_previous_track", "track", needs=16),
     **_choice("source", "source", "select_source", "source", needs=2048),
 }
-_PLAYER_GESTURES = {"swipe_up": "volume_up", "swipe_down": "volume_down", "push": "power", "fist": "mute"}
-_VOLUME_GESTURES = {"thumb_up": "volume_up", "thumb_down": "volume_down"}
+_MENU = {
+    **{arrow: _key(arrow.title(), arrow, repeatable=True) for arrow in ("up", "down", "left", "right")},
+    "ok": _key("OK", "ok"),
+    "back": _key("Back", "back"),
+    "home": _key("Home", "home"),
+}
+_CHANNEL = Command(
+    "Go to a favourite channel",
+    "play_media",
+    "source",
+    {"media_content_type": "channel"},
+    needs=512,
+    value=Value("media_content_id", "The channel's number, or on some sets its name"),
+)
+_APP = Value("media_content_id", "The app's name or id, as Home Assistant has it for this set")
+
+# A suggested gesture means the same on every appliance: thumbs switch on and off, `ok` pauses, `rock` goes to the next.
+_THUMBS = {"thumb_up": "turn_on", "thumb_down": "turn_off"}
+_PLAYER_GESTURES = {"drag_vertical": "set_volume", "drag_horizontal": "seek", "ok": "play_pause", "call": "mute"}
+_PAD = {f"pad_{key}": key for key in ("up", "down", "left", "right", "ok", "back")}
 
 TYPES = {
     "tv": ApplianceType(
         ("media_player",),
-        _PLAYER,
+        {
+            **_PLAYER,
+            "set_channel": _CHANNEL,
+            "launch_app": replace(
+                _CHANNEL, description="Open an app", data={"media_content_type": "app"}, needs=512 | 2048, value=_APP
+            ),
+            **_MENU,
+        },
         selector="one",
-        when_selected=_PLAYER_GESTURES | {"swipe_right": "channel_up", "swipe_left": "channel_down"},
-        always=_VOLUME_GESTURES,
+        when_selected=_PLAYER_GESTURES | _THUMBS | {"rock": "channel_up"} | _PAD,
+        always=_PAD,
+        at_wake=True,
     ),
     "radio": ApplianceType(
-        ("media_player",),
-        _PLAYER,
-        when_selected=_PLAYER_GESTURES | {"swipe_right": "next_track", "swipe_left": "previous_track"},
-        always=_VOLUME_GESTURES,
+        ("media_player",), _PLAYER, when_selected=_PLAYER_GESTURES | _THUMBS | {"rock": "next_track"}, at_wake=True
     ),
     "air_conditioner": ApplianceType(
         ("climate",),
         {
             **_power("power", on=256, off=128),
-            "temperature_up": Command(
-                "One degree warmer", "set_temperature", "temperature", {"step": 1}, 1 | 2, repeatable=True
-            ),
-            "temperature_down": Command(
-                "One degree cooler", "set_temperature", "temperature", {"step": -1}, 1 | 2, repeatable=True
-            ),
+            "temperature_up": _step("One degree warmer", "set_temperature", "temperature", "step", 1, needs=1 | 2),
+            "temperature_down": _step("One degree cooler", "set_temperature", "temperature", "step", -1, needs=1 | 2),
             "set_temperature": Command(
                 "Set the temperature",
                 "set_temperature",
                 "temperature",
                 needs=1,
                 value=Value("temperature", "Degrees, in the unit that the thermostat shows", (0, 110)),
+                level=_TEMPERATURE,
             ),
             **_choice("mode", "mode", "set_hvac_mode", "hvac_mode"),
             **_choice("fan_speed", "fan speed", "set_fan_mode", "fan_mode", needs=8),
         },
         selector="two",
-        when_selected={
-            "swipe_up": "temperature_up",
-            "swipe_down": "temperature_down",
-            "swipe_right": "next_mode",
-            "swipe_left": "next_fan_speed",
-            "push": "power",
-        },
-        always={"circle_cw": "temperature_up", "circle_ccw": "temperature_down"},
+        when_selected={"drag_vertical": "set_temperature", **_THUMBS, "rock": "next_mode"},
     ),
     "vacuum": ApplianceType(
         ("vacuum",),
@@ -110,29 +149,18 @@ TYPES = {
             **_choice("fan_speed", "suction level", "set_fan_speed", "fan_speed", needs=32),
         },
         selector="three",
-        when_selected={"swipe_up": "start", "swipe_down": "dock", "push": "pause"},
-        always={"ok": "start"},
+        when_selected={"thumb_up": "start", "thumb_down": "dock", "ok": "pause"},
     ),
     "light": ApplianceType(
         ("light",),
         {
             **_power("toggle"),
-            "brightness_up": Command(
-                "Brighter", "turn_on", "brightness", {"brightness_step_pct": BRIGHTNESS_STEP}, repeatable=True
-            ),
-            "brightness_down": Command(
-                "Dimmer", "turn_on", "brightness", {"brightness_step_pct": -BRIGHTNESS_STEP}, repeatable=True
-            ),
-            "set_brightness": _percent("Set the brightness", "turn_on", "brightness", "brightness_pct"),
+            "brightness_up": _step("Brighter", "turn_on", "brightness", "brightness_step_pct", BRIGHTNESS_STEP),
+            "brightness_down": _step("Dimmer", "turn_on", "brightness", "brightness_step_pct", -BRIGHTNESS_STEP),
+            "set_brightness": _percent("Set the brightness", "turn_on", "brightness_pct", _BRIGHTNESS),
         },
         selector="four",
-        when_selected={
-            "swipe_up": "brightness_up",
-            "swipe_down": "brightness_down",
-            "circle_cw": "brightness_up",
-            "circle_ccw": "brightness_down",
-            "push": "toggle",
-        },
+        when_selected={"drag_vertical": "set_brightness", **_THUMBS},
     ),
     "fan": ApplianceType(
         ("fan",),
@@ -140,10 +168,10 @@ TYPES = {
             **_power("toggle", on=32, off=16),
             "speed_up": Command("Faster", "increase_speed", "speed", needs=1, repeatable=True),
             "speed_down": Command("Slower", "decrease_speed", "speed", needs=1, repeatable=True),
-            "set_speed": _percent("Set the speed", "set_percentage", "speed", "percentage", needs=1),
+            "set_speed": _percent("Set the speed", "set_percentage", "percentage", _SPEED, needs=1),
             "oscillate": Command("Start or stop swinging", "oscillate", "oscillation", {"flip": True}, needs=2),
         },
-        when_selected={"swipe_up": "speed_up", "swipe_down": "speed_down", "push": "toggle"},
+        when_selected={"drag_vertical": "set_speed", **_THUMBS},
     ),
     "cover": ApplianceType(
         ("cover",),
@@ -152,20 +180,16 @@ TYPES = {
             "close": Command("Close", "close_cover", "position", needs=2),
             "stop": Command("Stop", "stop_cover", "position", needs=8),
             "toggle": Command("Open or close", "toggle", "position", needs=1 | 2),
-            "set_position": _percent("Open part of the way", "set_cover_position", "position", "position", needs=4),
+            "set_position": _percent("Open part of the way", "set_cover_position", "position", _POSITION, needs=4),
         },
-        when_selected={"swipe_up": "open", "swipe_down": "close", "push": "stop"},
+        when_selected={"drag_vertical": "set_position", "thumb_up": "open", "thumb_down": "close", "ok": "stop"},
     ),
-    "switch": ApplianceType(
-        ("switch", "input_boolean"),
-        _power("toggle"),
-        when_selected={"swipe_up": "turn_on", "swipe_down": "turn_off", "push": "toggle"},
-    ),
+    "switch": ApplianceType(("switch", "input_boolean"), _power("toggle"), when_selected=_THUMBS),
     "button": ApplianceType(
-        ("button", "input_button"), {"press": Command("Press", "press", "press")}, when_selected={"push": "press"}
+        ("button", "input_button"), {"press": Command("Press", "press", "press")}, when_selected={"thumb_up": "press"}
     ),
     "scene": ApplianceType(
-        ("scene",), {"activate": Command("Activate", "turn_on", "run")}, when_selected={"push": "activate"}
+        ("scene",), {"activate": Command("Activate", "turn_on", "run")}, when_selected={"thumb_up": "activate"}
     ),
     "script": ApplianceType(
         ("script",), {"run": Command("Run", "turn_on", "run"), "stop": Command("Stop", "turn_off", "run")}
@@ -174,24 +198,14 @@ TYPES = {
         ("remote",),
         {
             **_power("power"),
-            **{arrow: _key(arrow.title(), arrow, repeatable=True) for arrow in ("up", "down", "left", "right")},
-            "ok": _key("OK", "ok"),
-            "back": _key("Back", "back"),
-            "home": _key("Home", "home"),
+            **_MENU,
             "channel_up": _key("Next channel", "channel_up"),
             "channel_down": _key("Previous channel", "channel_down"),
             "key": Command(
                 "Any other key", "send_command", "key", value=Value("command", "The key, as the remote names it")
             ),
         },
-        when_selected={
-            "swipe_up": "up",
-            "swipe_down": "down",
-            "swipe_left": "left",
-            "swipe_right": "right",
-            "push": "ok",
-            "pull": "back",
-            "fist": "home",
-        },
+        when_selected=_THUMBS | {"rock": "channel_up"} | _PAD,
+        always=_PAD,
     ),
 }

@@ -13,6 +13,13 @@ blueprint:
           multiple: true
           filter:
             - domain: $domains
+    watched:
+      name: Other entities that a gesture may depend on
+      description: Optional. handcue is told their state, for the conditions of its mappings, and cannot operate them.
+      default: []
+      selector:
+        entity:
+          multiple: true
     base_topic:
       name: Base topic
       description: The word handcue, a slash, and the camera's name as handcue's page shows it.
@@ -49,12 +56,16 @@ variables:
   max_wait: 4  # further seconds that handcue may have held it behind the entity's last command
   picked: !input entities
   allowed: "{{ [picked] if picked is string else picked }}"
+  also_picked: !input watched
+  watched: "{{ [also_picked] if also_picked is string else also_picked }}"
   feedback_light: !input feedback_light
   feedback_style: !input feedback_style
   forbidden: $forbidden
   shades: $shades
   # Each action, the data keys that it may carry, and the supported_features bits of which the entity needs one.
   permitted:$permitted
+  # Actions of an integration's own, for its media_player, with the only values that they may carry.
+  own_actions: $own_actions
   # For `cycle` and `flip`: the attribute that the action sets, and the one that lists its options.
   settings:
     media_player.select_source: [source, source_list]
@@ -70,7 +81,7 @@ variables:
     media_player.media_play_pause: [playing, media_play, media_pause]
   # The attributes that relative commands start from.
   followed: [temperature, target_temp_low, target_temp_high, fan_mode, source, is_volume_muted, fan_speed, oscillating,
-    percentage, brightness]
+    percentage, brightness, volume_level, current_position, min_temp, max_temp]
 
 triggers:
   - {trigger: mqtt, id: command, topic: "{{ base }}/bridge/command"}
@@ -83,12 +94,13 @@ triggers:
   - {trigger: mqtt, id: sleep, topic: "{{ base }}/status", payload: offline}
   - {trigger: mqtt, id: confirm, topic: "{{ base }}/confirm"}
   - {trigger: state, id: state, entity_id: !input entities}
+  - {trigger: state, id: state, entity_id: !input watched}
 
 conditions:
   - >-
     {% if trigger.id != 'state' %} true
-    {% elif trigger.to_state is none or trigger.to_state.domain in forbidden %} false
-    {% elif trigger.from_state is none %} true
+    {% elif trigger.entity_id.split('.')[0] in forbidden and trigger.entity_id not in watched %} false
+    {% elif trigger.from_state is none or trigger.to_state is none %} true
     {% else %}
       {% set old, new = trigger.from_state, trigger.to_state %}
       {% set found = namespace(change=old.state != new.state) %}
@@ -102,20 +114,27 @@ actions:
   - variables:
       cmd: "{{ trigger.payload_json if trigger.payload_json is defined and trigger.payload_json is mapping else {} }}"
       entity: "{{ trigger.entity_id if trigger.id == 'state' else cmd.get('entity_id') }}"
-      reported: >-
-        {% set it = trigger.to_state if trigger.id == 'state' else states[entity] if entity in allowed else none %}
-        {% if it is none or it.domain in forbidden %} {{ {} }}
-        {% else %}
-          {% set power = it.state not in ['off', 'standby'] %}
-          {% set found = dict(it.attributes.items() | selectattr(0, 'in', followed) | list, power=power) %}
-          {% set more = {
-            'climate': {'hvac_mode': it.state},
-            'cover': {'open': it.state in ['open', 'opening']},
-            'media_player': {'playing': it.state == 'playing'},
-            'light': {'brightness': ((found.get('brightness') or 0) / 2.55) | round | int}} %}
-          {# Through JSON, because modes are enums. #}
-          {{ dict(found, **more.get(it.domain, {})) | to_json | from_json }}
-        {% endif %}
+      reports: >-
+        {% set all = namespace(told={}) %}
+        {% for e in allowed + watched if (trigger.id == 'ping' or e == entity) and (e in watched or e.split('.')[0] not in forbidden) %}
+          {% set it = trigger.to_state if trigger.id == 'state' else states[e] %}
+          {% set told = {'status': 'unavailable' if it is none else it.state} %}
+          {% if it is not none and e in allowed and it.domain not in forbidden %}
+            {% set power = it.state not in ['off', 'standby'] %}
+            {% set found = dict(it.attributes.items() | selectattr(0, 'in', followed) | list, power=power) %}
+            {% set volume = found.get('volume_level') %}
+            {% set more = {
+              'climate': {'hvac_mode': it.state},
+              'cover': {'open': it.state in ['open', 'opening'], 'position': found.get('current_position')},
+              'media_player': {'playing': it.state == 'playing', 'volume': (100 * volume) | round | int if volume is number else none},
+              'light': {'brightness': ((found.get('brightness') or 0) / 2.55) | round | int}} %}
+            {% set told = dict(dict(found, **more.get(it.domain, {})), **told) %}
+          {% endif %}
+          {% set all.told = dict(all.told, **{e: told}) %}
+        {% endfor %}
+        {# Through JSON, because modes are enums. #}
+        {{ all.told | to_json | from_json }}
+      reported: "{{ reports.get(entity, {}) if entity is string else {} }}"
 
   - choose:
       - conditions: "{{ trigger.id == 'state' }}"
@@ -125,8 +144,9 @@ actions:
               topic: "{{ base }}/bridge/state"
               payload: "{{ {'entity_id': entity, 'state': reported} | to_json }}"
           - if: >-
-              {{ trigger.from_state is not none and trigger.from_state.attributes.get('supported_features')
-                 == trigger.to_state.attributes.get('supported_features') }}
+              {{ entity not in allowed or trigger.to_state is none or (trigger.from_state is not none
+                 and trigger.from_state.attributes.get('supported_features')
+                 == trigger.to_state.attributes.get('supported_features')) }}
             then:
               - stop: Told the state
 
@@ -135,7 +155,9 @@ actions:
           - action: mqtt.publish
             data:
               topic: "{{ base }}/bridge/result"
-              payload: "{{ {'id': cmd.get('id'), 'status': 'pong', 'now': now().timestamp()} | to_json }}"
+              payload: >-
+                {{ {'id': cmd.get('id'), 'status': 'pong', 'now': now().timestamp(), 'states': reports,
+                    'utc_offset': now().utcoffset().total_seconds()} | to_json }}
           - if: "{{ not cmd.get('announce') }}"
             then:
               - stop: Told the time
@@ -191,9 +213,11 @@ actions:
                 'integration': config_entry_attr(entry, 'domain') if entry else none,
                 'device': device,
                 'beside': found.beside,
+                'group': e.startswith('light.') and (members | count > 0 or state_attr(e, 'is_hue_group') is true
+                                                     or state_attr(e, 'group_entities') is not none),
                 'members': members | select('match', '(switch|input_boolean|button|input_button)[.]') | list}] %}
             {% endfor %}
-            {{ {'version': 1, 'blueprint': $revision, 'entities': found.all, 'actions': permitted} | to_json }}
+            {{ {'version': 1, 'blueprint': $revision, 'entities': found.all, 'watched': watched, 'actions': permitted} | to_json }}
       - stop: Announced the entities
 
   - variables:
@@ -202,7 +226,8 @@ actions:
         {% if action is not string or cmd.get('entity_id') is not string or data is not mapping
               or cmd.get('ts') is not number or cmd.get('waited', 0) is not number or cmd.get('assume', {}) is not mapping
               or data.get('step', 1) is not number or data.get('brightness_step_pct', 1) is not number
-              or data.get('cycle', 1) not in [1, -1] %} malformed
+              or data.get('cycle', 1) not in [1, -1] or data.get('delay_secs', 0) != 0
+              or data.get('volume_level', 0) is not number %} malformed
         {% elif not -max_age <= now().timestamp() - cmd['ts'] <= max_age + [cmd.get('waited', 0), max_wait] | min %} stale
         {# Sent before this automation was loaded or switched on: a retained replay. #}
         {% elif cmd['ts'] < as_timestamp(this.last_changed) %} stale
@@ -210,8 +235,11 @@ actions:
         {% elif cmd['entity_id'] not in allowed %} entity_not_allowed
         {# A scene can hold a lock's state. #}
         {% elif (state_attr(entity, 'entity_id') or []) | select('match', '(' ~ forbidden | join('|') ~ ')[.]') | list %} forbidden
-        {% elif action not in permitted or action.split('.')[0] != entity.split('.')[0] %} action_not_allowed
+        {% elif action not in permitted or entity.split('.')[0] != ('media_player' if action in own_actions else action.split('.')[0]) %} action_not_allowed
         {% elif data | reject('in', permitted[action]['data']) | list %} data_not_allowed
+        {% elif action in own_actions and (own_actions[action] | first not in data
+              or data[own_actions[action] | first] not in own_actions[action].values() | first) %} data_not_allowed
+        {% elif data.get('media_content_type', 'app') not in ['app', 'cast', 'channel'] %} data_not_allowed
         {% elif states[entity] is none or is_state(entity, 'unavailable') %} unavailable
         {% else %} accepted
         {% endif %}
@@ -228,7 +256,19 @@ actions:
           {% set toggle = toggles.get(cmd['action'], toggles.get(verb)) %}
           {% set data, asked = given, given %}
 
-          {% if 'step' in given %}
+          {% if 'step' in given and verb == 'media_seek' %}
+            {# A player tells its position only now and then. #}
+            {% set at, then = state_attr(entity, 'media_position'), state_attr(entity, 'media_position_updated_at') %}
+            {% if at is number %}
+              {% set at = at + given['step'] + (now().timestamp() - as_timestamp(then) if then and present['playing'] else 0) %}
+              {% set data = {'seek_position': [[at, state_attr(entity, 'media_duration') or at] | min, 0] | max | round(1)} %}
+            {% endif %}
+            {% set asked = data if at is number else none %}
+
+          {% elif 'volume_level' in given %}
+            {% set asked = {'volume': (100 * given['volume_level']) | round | int} %}
+
+          {% elif 'step' in given %}
             {% set lowest, highest = state_attr(entity, 'min_temp'), state_attr(entity, 'max_temp') %}
             {% set single, low, high = present.get('temperature'), present.get('target_temp_low'), present.get('target_temp_high') %}
             {% set ranged = low is number and high is number and (single is not number or present['hvac_mode'] == 'heat_cool') %}

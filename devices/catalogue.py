@@ -10,6 +10,7 @@ from devices.confirmation import RELAYS, KnownDoors, can_wait, is_guarded, why_r
 from devices.models import Device
 from devices.offer import Offer, Offered
 
+_UNITS = {"volume": "volume points", "temperature": "degrees", "playback": "seconds"}
 _GUARD_REASON = "Why it is guarded unless its `confirm` says otherwise; null if nothing suggests that"
 
 
@@ -20,9 +21,16 @@ class CommandInfo(BaseModel, frozen=True):
     value: str | None = Field(description="What its value means, if it needs one")
     supported: bool = Field(description="False if Home Assistant says that the entity cannot do it")
     needs_confirming: bool = Field(description="Unless a mapping says otherwise")
+    step: str | None = Field(default=None, description="The unit of a mapping's `step`, if its steps take a size")
 
 
 _command_info = lru_cache(maxsize=1024)(CommandInfo)  # devices of one type share theirs
+
+
+class LevelInfo(BaseModel, frozen=True):
+    name: str = Field(description="The command that a drag is mapped to")
+    description: str
+    supported: bool
 
 
 class DeviceInfo(BaseModel):
@@ -35,6 +43,7 @@ class DeviceInfo(BaseModel):
     guard_reason: str | None = Field(description=_GUARD_REASON)
     ask_door: bool = Field(description="It could work a door, and its `confirm` does not say")
     commands: list[CommandInfo]
+    levels: list[LevelInfo] = Field(description="What a drag can move")
 
 
 class TypeInfo(BaseModel):
@@ -56,8 +65,15 @@ def describe_device(
     name: str, device: Device, offer: Offer | None = None, doors: KnownDoors = frozenset()
 ) -> DeviceInfo:
     guarded = is_guarded(name, device, offer, doors)
+    units = {step: _UNITS.get(it.key, "percent") for it in device.levels.values() for step in (it.up, it.down)}
     commands = [
-        _describe(command, known, not device.why_unable(command, offer), guarded and can_wait(device, command))
+        _describe(
+            command,
+            known,
+            not device.why_unable(command, offer),
+            guarded and can_wait(device, command),
+            units.get(command),
+        )
         for command, known in device.commands.items()
     ]
     return DeviceInfo(
@@ -70,6 +86,10 @@ def describe_device(
         guard_reason=why_risky(name, device, offer, doors),
         ask_door=device.type in RELAYS and device.confirm is None,
         commands=[*commands, _SELECT],
+        levels=[
+            LevelInfo(name=command, description=level.title, supported=not device.why_undraggable(command, offer))
+            for command, level in device.levels.items()
+        ],
     )
 
 
@@ -94,10 +114,12 @@ def describe_offer(offer: Offer, doors: KnownDoors) -> OfferInfo:
         return why_risky("", device, offer, doors)
 
     entities = tuple(EntityInfo(**dict(entity), guard_reason=guard_reason(entity)) for entity in offer.entities)
-    return OfferInfo(version=offer.version, blueprint=offer.blueprint, entities=entities)
+    return OfferInfo(version=offer.version, blueprint=offer.blueprint, entities=entities, watched=offer.watched)
 
 
-def _describe(name: str, command: Command, supported: bool = True, needs_confirming: bool = False) -> CommandInfo:
+def _describe(
+    name: str, command: Command, supported: bool = True, needs_confirming: bool = False, step: str | None = None
+) -> CommandInfo:
     return _command_info(
         name=name,
         description=command.description,
@@ -105,6 +127,7 @@ def _describe(name: str, command: Command, supported: bool = True, needs_confirm
         value=command.value.description if command.value else None,
         supported=supported,
         needs_confirming=needs_confirming,
+        step=step,
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from devices.errors import DeviceError
 
 SELECT = "select"  # the command that every device has; it sends nothing
+DRAGS = ("drag_vertical", "drag_horizontal")  # the gestures that move a level
 
 Setting = str | float | None
 
@@ -34,6 +35,21 @@ class Value:
 
 
 @dataclass(frozen=True, slots=True)
+class Level:
+    """What a drag moves. Amounts are in its own unit."""
+
+    key: str  # in the appliance's state
+    title: str
+    unit: str
+    per_palm: float  # for each palm length that the hand moves
+    pace: float | None  # seconds between values; None sends one, on letting go
+    up: str = ""  # the commands that step it
+    down: str = ""
+    press: float = 1  # by how much one of those is taken to move it
+    grain: float = 1
+
+
+@dataclass(frozen=True, slots=True)
 class Command:
     description: str
     action: str  # Home Assistant's, without the domain
@@ -42,6 +58,13 @@ class Command:
     needs: int = 0  # bits of the entity's supported_features, any of which will do
     repeatable: bool = False
     value: Value | None = None
+    level: Level | None = None  # that it sets
+    sized: str | None = None  # the key in `data` that says how large a step is, if any size can be sent
+
+    @property
+    def is_key(self) -> bool:
+        """Of a remote control."""
+        return self.action == "send_command"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,3 +74,4 @@ class ApplianceType:
     selector: str | None = None  # the gesture that is suggested for selecting it
     when_selected: Mapping[str, str] = field(default_factory=dict)  # suggested gesture: command
     always: Mapping[str, str] = field(default_factory=dict)  # the same, without selecting it first
+    at_wake: bool = False  # suggested as the selection at waking, while it is on

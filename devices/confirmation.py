@@ -66,6 +66,16 @@ def needs_confirming(mapping: Mapping, device: Device, guarded: bool) -> bool:
     return bool(mapping.confirm_with) or (guarded and can_wait(device, mapping.command))
 
 
+def why_never_dragged(mapping: Mapping, device: Device, offer: Offer | None, doors: KnownDoors) -> str | None:
+    """`confirm: false` vouches for a cover that nothing is known of, and not for one that is known to be a door."""
+    if evidence := door_evidence(mapping.device, device, offer):
+        return f"doors are never dragged, and {evidence}"
+    if needs_confirming(mapping, device, is_guarded(mapping.device, device, offer, doors)):
+        why = why_risky(mapping.device, device, offer, doors) or "it waits for a confirming gesture"
+        return f"doors are never dragged, and {why}"
+    return None
+
+
 def known_doors(before: KnownDoors, devices: dict[str, Device], offer: Offer | None) -> frozenset[str]:
     """Evidence comes and goes with names and with Home Assistant's state. Only `confirm: false` takes a guard away."""
     doors = set(before)

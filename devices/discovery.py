@@ -19,6 +19,7 @@ class Announcement(BaseModel, frozen=True):
     name: str
     base_topic: str
     gestures: tuple[str, ...]
+    devices: tuple[str, ...] = ()
     version: str
     url: str | None = None  # of the web page
     prefix: str = "homeassistant"
@@ -72,7 +73,7 @@ def _components(daemon: Announcement) -> dict[str, Component]:
     topics = Topics(daemon.base_topic)
     entities = {
         key: {"uniq_id": f"{daemon.id}_{key}", "default_entity_id": f"{entity['p']}.{daemon.id}_{key}", **entity}
-        for key, entity in _entities(topics, daemon.gestures).items()
+        for key, entity in _entities(topics, daemon.gestures, daemon.devices).items()
     }
     triggers = {
         f"on_{_identifier(gesture)}": {
@@ -89,7 +90,7 @@ def _components(daemon: Announcement) -> dict[str, Component]:
     return entities | triggers
 
 
-def _entities(topics: Topics, gestures: tuple[str, ...]) -> dict[str, Component]:
+def _entities(topics: Topics, gestures: tuple[str, ...], devices: tuple[str, ...]) -> dict[str, Component]:
     def diagnostic(key: str, name: str, icon: str) -> Component:
         return {
             "p": "sensor",
@@ -107,7 +108,8 @@ def _entities(topics: Topics, gestures: tuple[str, ...]) -> dict[str, Component]
             "icon": "mdi:hand-wave",
             "state_topic": topics.gesture,
             "event_types": gestures,
-            "value_template": "{{ {'event_type': value_json.gesture, 'confidence': value_json.confidence} | to_json }}",
+            "value_template": "{{ dict(value_json.items() | selectattr(0, 'in', ['confidence', 'distance']) | list, "
+            "event_type=value_json.gesture) | to_json }}",
         },
         "enabled": {
             "p": "switch",
@@ -118,6 +120,17 @@ def _entities(topics: Topics, gestures: tuple[str, ...]) -> dict[str, Component]
         },
         "awake": {"p": "binary_sensor", "name": "Awake", "icon": "mdi:eye", "state_topic": topics.awake},
         "selected": {"p": "sensor", "name": "Selected appliance", "icon": "mdi:remote", "state_topic": topics.selected},
+        "selection": {
+            "p": "select",
+            "name": "Select an appliance",
+            "icon": "mdi:remote",
+            "state_topic": topics.selected,
+            "command_topic": topics.set_selected,
+            # Home Assistant takes "none" for an unknown state. No device's name has a slash.
+            "options": ["n/a", *devices],
+            "value_template": "{{ 'n/a' if value == 'none' else value }}",
+            "command_template": "{{ 'none' if value == 'n/a' else value }}",
+        },
         "sensitivity": {
             "p": "number",
             "name": "Sensitivity",

@@ -1,6 +1,6 @@
 """What follows from a gesture: messages to publish, and reports for the user."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from devices.messages import Message
@@ -11,6 +11,7 @@ Status = Literal["pending", "sent", "done", "refused", "failed", "no_answer", "d
 @dataclass(frozen=True, slots=True)
 class Selected:
     device: str | None
+    automatic: bool = field(default=False, compare=False)  # at waking, at sleep or by Home Assistant
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +19,7 @@ class Unused:
     """A recognised gesture that led to no command."""
 
     gesture: str
-    reason: Literal["not_mapped", "not_selected", "not_confirmed", "too_late"]
+    reason: Literal["not_mapped", "not_selected", "not_confirmed", "too_late", "condition", "limit", "no_change"]
     detail: str
 
 

@@ -5,8 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from devices.commands import SELECT
+from devices.conditions import Situation
 from devices.effects import ConfirmationAsked, Selected, Unused
 from devices.models import Mapping
+from devices.rules import Devices
+from devices.selection import Selection
 
 FIRST_REPEAT = 0.6  # seconds; a pose held no longer than this is one press
 REPEAT_INTERVAL = 0.25  # seconds
@@ -37,38 +40,40 @@ class Interpreter:
     """Times are seconds on a steady clock. A Mapping among the steps returned is one to fire."""
 
     def __init__(self, needs_confirming: Callable[[Mapping], bool]) -> None:
-        self.selected: str | None = None
+        self.selection = Selection()
         self._needs_confirming = needs_confirming
         self._index: dict[str, dict[str | None, list[Mapping]]] = {}  # by gesture, then by the selection it needs
-        self._selectors: dict[str, str] = {}  # device: gesture
         self._hold: _Repetition | None = None
         self._question: _Question | None = None
 
-    def configure(self, mappings: Sequence[Mapping]) -> list[Step]:
+    def configure(self, devices: Devices, mappings: Sequence[Mapping]) -> list[Step]:
         self._index = {}
         for mapping in mappings:
             scopes = self._index.setdefault(mapping.gesture, defaultdict(list))
             scopes[mapping.device if mapping.when_selected else None].append(mapping)
-        self._selectors = {mapping.device: mapping.gesture for mapping in mappings if mapping.command == SELECT}
         self._hold = None
-        return self._withdraw("the mappings changed") + ([] if self.selected in self._selectors else self._deselect())
+        return [*self._withdraw("the mappings changed"), *self.selection.configure(devices, mappings)]
 
-    def gesture(self, name: str, t: float) -> list[Step]:
-        steps = self.tick(t)
+    def gesture(self, name: str, t: float, situation: Situation) -> list[Step]:
+        steps = [*self.tick(t), *self.selection.follow(situation)]
         self._hold = None
         if self._question and name == self._question.answer:
             confirmed, self._question = self._question.mappings, None
-            return [*confirmed]
-        scopes = self._index.get(name, {})
-        mappings = scopes.get(self.selected) or scopes.get(None)
-        if mappings or name == DECLINE:  # a hand passes through other shapes on its way to the confirming one
+            still = _applying(confirmed, situation)
+            return [*steps, *still] if still else [*steps, _inapplicable(confirmed, situation)]
+        named = self._named(name)
+        if self._question and name == DECLINE and not self.selection.chosen:
+            named = [it for it in named if not it.when_selected]  # it answers, and must not switch off the television
+        if named or name == DECLINE:  # a hand passes through other shapes on its way to the confirming one
             steps += self._withdraw(f"{name} came instead")
-        if not mappings:
-            return [*steps, self._unused(name)]
+        if not (mappings := _applying(named, situation)):
+            return [*steps, _inapplicable(named, situation) if named else self._unused(name)]
+        if mappings[0].is_drag:
+            return [*steps, *mappings]
         guarded = [mapping for mapping in mappings if self._needs_confirming(mapping)]
         prompt = [mapping for mapping in mappings if not self._needs_confirming(mapping)]
         for mapping in prompt:
-            steps += self.select(mapping.device) if mapping.command == SELECT else [mapping]
+            steps += self.selection.choose(mapping.device) if mapping.command == SELECT else [mapping]
         if repeating := [mapping for mapping in prompt if mapping.repeat]:
             self._hold = _Repetition(repeating, seen=t, due=t + FIRST_REPEAT)
         return steps + self._ask(guarded, t)
@@ -78,24 +83,28 @@ class Interpreter:
         if hold is None or hold.mappings[0].gesture != name or t - hold.seen > HOLD_GAP:
             return []
         hold.seen = t
-        if t < hold.due or hold.count >= MOST_PER_HOLD:
+        if t < hold.due or hold.count > MOST_PER_HOLD:
             return []
         hold.due, hold.count = t + REPEAT_INTERVAL, hold.count + 1
+        if hold.count > MOST_PER_HOLD:
+            return [Unused(name, "limit", f"one hold sends {MOST_PER_HOLD} commands at most; let go, and go on")]
         return [*hold.mappings]
+
+    def repeated(self, name: str, situation: Situation) -> list[Mapping]:
+        """For a gesture that comes again by itself, as the pad's do."""
+        mappings = _applying(self._named(name), situation)
+        return [it for it in mappings if it.command != SELECT and not self._needs_confirming(it)]
 
     def reset(self, why: str) -> list[Step]:
         self._hold = None
-        return self._withdraw(why) + self._deselect()
+        return [*self._withdraw(why), *self.selection.reset()]
 
     def tick(self, t: float) -> list[Step]:
         return self._withdraw("time ran out") if self._question and t >= self._question.deadline else []
 
-    def select(self, device: str | None) -> list[Step]:
-        self.selected = device
-        return [Selected(device)]
-
-    def _deselect(self) -> list[Step]:
-        return self.select(None) if self.selected else []
+    def _named(self, name: str) -> list[Mapping]:
+        scopes = self._index.get(name, {})
+        return scopes.get(self.selection.device) or scopes.get(None) or []
 
     def _ask(self, mappings: list[Mapping], t: float) -> list[Step]:
         if not mappings:
@@ -115,8 +124,17 @@ class Interpreter:
         devices = [device for device in self._index.get(name, {}) if device]
         if not devices:
             return Unused(name, "not_mapped", f"{name} is not mapped to anything")
-        if self.selected:
-            return Unused(name, "not_mapped", f"{name} does nothing while {self.selected} is selected")
-        ways = [f"{self._selectors[device]} for {device}" for device in devices if device in self._selectors]
+        selected, selectors = self.selection.device, self.selection.gestures
+        if selected:
+            return Unused(name, "not_mapped", f"{name} does nothing while {selected} is selected")
+        ways = [f"{selectors[device]} for {device}" for device in devices if device in selectors]
         advice = f"show {' or '.join(ways[:6])}" if ways else f"no gesture selects {devices[0]}"
         return Unused(name, "not_selected", f"{name} needs a selected appliance: {advice}")
+
+
+def _applying(mappings: list[Mapping], situation: Situation) -> list[Mapping]:
+    return [mapping for mapping in mappings if not situation.why_not(mapping.when)]
+
+
+def _inapplicable(mappings: list[Mapping], situation: Situation) -> Unused:
+    return Unused(mappings[0].gesture, "condition", situation.why_not(mappings[0].when) or "")

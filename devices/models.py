@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from devices.appliances import TYPES
-from devices.commands import SELECT, Command, Setting
+from devices.commands import DRAGS, SELECT, Command, Level, Setting
+from devices.conditions import Condition
 from devices.errors import DeviceError, nearest
 from devices.offer import Offer, Offered
-from devices.transports.base import Settings, Transport, Word
+from devices.transports.base import EntityId, Settings, Transport, Word
 from devices.transports.bridge import Bridge
 from devices.transports.custom import Custom, Publication
 from devices.transports.tasmota import TasmotaAc, TasmotaIr
@@ -33,11 +34,23 @@ def command_name(typed: str) -> str:
     return re.sub(r"[\s-]+", "_", typed.strip().lower())
 
 
+def _own(name: str, typed: str, known: Command | None) -> Command:
+    """A command whose message the user wrote: it takes no value and no size, and may stand for any key."""
+    if known is None:
+        return Command(typed, "", name, repeatable=True)
+    repeatable = known.repeatable or known.is_key or known.value is not None
+    return replace(known, repeatable=repeatable, value=None, level=None, sized=None)
+
+
 class Device(Settings):
     """An appliance, and the one way in which commands reach it. A new transport is one more field here."""
 
     type: TypeName = Field(description="The kind of appliance, which decides its commands")
-    entity_id: Word | None = Field(default=None, description="A Home Assistant entity, reached through the blueprint")
+    entity_id: EntityId | None = Field(default=None, description="A Home Assistant entity, reached by the blueprint")
+    remote: EntityId | None = Field(
+        default=None,
+        description="For a tv, the entity that takes its menu keys. Default: the remote of the same device",
+    )
     remote_device: Word | None = Field(
         default=None, description="For a remote that serves several appliances, which one"
     )
@@ -54,6 +67,9 @@ class Device(Settings):
         default=None,
         description="Whether its commands wait for a confirming gesture. Default: scripts, doors, gates, locks",
     )
+    max_volume: int | None = Field(default=None, ge=1, le=100, description="No gesture takes the volume above this")
+    max_rise: int = Field(default=20, ge=1, le=100, description="By how much one drag or hold may raise the volume")
+    pace: float | None = Field(default=None, ge=0.05, le=10, description="Seconds between the values of a drag")
 
     @field_validator("type", mode="before")
     @classmethod
@@ -67,13 +83,8 @@ class Device(Settings):
 
     @field_validator("entity_id")
     @classmethod
-    def _is_an_entity(cls, typed: str | None) -> str | None:
-        if typed is None:
-            return None
-        entity = typed.strip().lower()
-        if not re.fullmatch(r"[a-z_]+\.[a-z0-9_]+", entity):
-            raise ValueError(f"'{typed}' is not an entity id, which looks like media_player.living_room")
-        if entity.partition(".")[0] in FORBIDDEN_DOMAINS:
+    def _is_no_lock(cls, entity: str | None) -> str | None:
+        if entity and entity.partition(".")[0] in FORBIDDEN_DOMAINS:
             raise ValueError(_NO_LOCKS)
         return entity
 
@@ -84,8 +95,12 @@ class Device(Settings):
             raise ValueError(f"say how the device is reached, with one of {', '.join(TRANSPORT_KEYS)}")
         if len(given) > 1:
             raise ValueError(f"a device is reached in one way, but this has {' and '.join(given)}")
-        if self.remote_device and not (self.type == "remote" and self.entity_id):
-            raise ValueError("remote_device is only for a remote with an entity_id")
+        if self.remote and not (self.type == "tv" and self.entity_id and self.remote.startswith("remote.")):
+            raise ValueError("remote is only for a tv with an entity_id, and looks like remote.living_room")
+        if self.remote_device and not ((self.type == "remote" and self.entity_id) or self.remote):
+            raise ValueError("remote_device is only for a remote with an entity_id, or a tv with a remote")
+        if self.max_volume and not (self.entity_id or "").startswith("media_player."):
+            raise ValueError("max_volume needs a media_player entity, since nothing else tells its volume")
         transport, domains = self.transport, TYPES[self.type].domains
         if isinstance(transport, Bridge) and transport.domain not in domains:
             fitting = [name for name, kind in TYPES.items() if transport.domain in kind.domains]
@@ -107,7 +122,7 @@ class Device(Settings):
     @cached_property
     def transport(self) -> Transport:
         if self.entity_id:
-            return Bridge(entity_id=self.entity_id, remote_device=self.remote_device)
+            return Bridge(entity_id=self.entity_id, remote=self.remote, remote_device=self.remote_device)
         transport: Transport = Custom(publications=self.mqtt) if self.mqtt else getattr(self, self.transport_key)
         return transport
 
@@ -121,10 +136,23 @@ class Device(Settings):
         known = TYPES[self.type].commands
         if not self.transport.own_commands:
             return {name: known[name] for name in self.spellings}
+        return {name: _own(name, typed, known.get(name)) for name, typed in self.spellings.items()}
+
+    @cached_property
+    def levels(self) -> dict[str, Level]:
+        """What can be dragged, by the command that sets it. Infrared has only the steps, which will do."""
+        own = self.commands
         return {
-            name: replace(known[name], value=None) if name in known else Command(typed, "", name, repeatable=True)
-            for name, typed in self.spellings.items()
+            name: level
+            for name, command in TYPES[self.type].commands.items()
+            if (level := command.level) and ((name in own and own[name].level) or {level.up, level.down} <= own.keys())
         }
+
+    def why_undraggable(self, command: str, offer: Offer | None) -> str | None:
+        """`command` is one of `levels`."""
+        ways = (name for name in (command, self.levels[command].up) if name in self.commands)
+        reasons = [self.why_unable(name, offer) for name in ways]
+        return reasons[0] if all(reasons) else None
 
     def entity_in(self, offer: Offer | None) -> Offered | None:
         return offer.by_id.get(self.entity_id or "") if offer else None
@@ -163,7 +191,8 @@ class Device(Settings):
         return setting
 
 
-TRANSPORT_KEYS = [key for key in Device.model_fields if key not in ("type", "remote_device", "confirm")]
+_OPTIONS = ("type", "remote", "remote_device", "confirm", "max_volume", "max_rise", "pace")
+TRANSPORT_KEYS = [key for key in Device.model_fields if key not in _OPTIONS]
 
 
 class Mapping(Settings):
@@ -181,11 +210,27 @@ class Mapping(Settings):
     confirm_with: Word | None = Field(
         default=None, description="The confirming gesture. Default: thumb_up, or ok for thumb_up"
     )
+    step: float | None = Field(
+        default=None, gt=0, le=3600, description="The size of a step: volume points, percent, degrees or seconds"
+    )
+    when: Condition | None = Field(default=None, description="Only in some state of an entity, or at some hours")
+    at_wake: Literal["always", "when_on"] | None = Field(
+        default=None, description="For 'select': the device is also selected at waking, with no gesture"
+    )
+
+    @field_validator("step", mode="before")
+    @classmethod
+    def _takes_a_decimal_comma(cls, typed: object) -> object:
+        return typed.replace(",", ".") if isinstance(typed, str) else typed
 
     @field_validator("command")
     @classmethod
     def _as_named(cls, typed: str) -> str:
         return command_name(typed)
+
+    @property
+    def is_drag(self) -> bool:
+        return self.gesture in DRAGS
 
     @property
     def confirming_gesture(self) -> str:

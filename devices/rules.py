@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from devices.commands import SELECT
-from devices.confirmation import RELAYS, is_guarded, needs_confirming
+from devices.appliances import TYPES
+from devices.commands import DRAGS, SELECT
+from devices.confirmation import RELAYS, door_evidence, is_guarded, needs_confirming
 from devices.errors import DeviceError, MappingError, nearest
 from devices.models import Device, Mapping
 
@@ -37,14 +38,19 @@ class Ledger:
 
     def __init__(self, devices: Devices) -> None:
         self._devices = devices
-        self._controls: dict[tuple[str, str, bool, str], Mapping] = {}
+        self._controls: dict[tuple[str, str, bool, str], list[Mapping]] = defaultdict(list)
         self._selectors: dict[str, str] = {}  # gesture: device
         self._scoped: dict[str, set[str]] = defaultdict(set)  # gesture: devices that take it over while selected
         self._confirmers: dict[tuple[str, str | None], str] = {}
 
     def add(self, mapping: Mapping) -> None:
         device = find_device(self._devices, mapping.device)
-        if mapping.command == SELECT:
+        if mapping.at_wake and mapping.command != SELECT:
+            raise DeviceError(f"at_wake is only for the command '{SELECT}'", "at_wake")
+        if mapping.is_drag:
+            _check_drag(mapping, device)
+            self._add_command(mapping, device)
+        elif mapping.command == SELECT:
             self._add_selection(mapping)
         else:
             _check_command(mapping, device)
@@ -52,7 +58,7 @@ class Ledger:
 
     def _add_selection(self, mapping: Mapping) -> None:
         gesture = mapping.gesture
-        for key in ("value", "when_selected", "repeat", "confirm", "confirm_with"):
+        for key in ("value", "when_selected", "repeat", "confirm", "confirm_with", "step"):
             if getattr(mapping, key):
                 raise DeviceError(f"'{SELECT}' cannot have {key}", key)
         if gesture in self._selectors:
@@ -67,18 +73,18 @@ class Ledger:
             raise _conflict(
                 f"{gesture} selects {self._selectors[gesture]}, so it cannot also operate a selected {name}"
             )
-        control = device.commands[mapping.command].control
+        control = (TYPES[device.type] if mapping.is_drag else device).commands[mapping.command].control
         if control == "key":  # several keys in a row are a macro
             control += f" {mapping.value}"
         place = (gesture, name, mapping.when_selected, control)
-        if earlier := self._controls.get(place):
+        if earlier := next((it for it in self._controls[place] if not _exclusive(it, mapping)), None):
             clash = "" if earlier.command == mapping.command else f", which {mapping.command} would contradict"
             raise _conflict(f"{gesture} already sends {earlier.command} to {name}{clash}")
         if _is_sure_to_wait(mapping, device):
             scope = (gesture, name if mapping.when_selected else None)
             if (agreed := self._confirmers.setdefault(scope, mapping.confirming_gesture)) != mapping.confirming_gesture:
                 raise DeviceError(f"conflict: {gesture} is already confirmed with {agreed}", "confirm_with")
-        self._controls[place] = mapping
+        self._controls[place].append(mapping)
         if mapping.when_selected:
             self._scoped[gesture].add(name)
 
@@ -93,8 +99,37 @@ def _conflict(reason: str) -> DeviceError:
     return DeviceError(f"conflict: {reason}", "gesture")
 
 
+def _exclusive(one: Mapping, other: Mapping) -> bool:
+    return bool(one.when and other.when and one.when.excludes(other.when))
+
+
+def _check_drag(mapping: Mapping, device: Device) -> None:
+    if mapping.command not in device.levels:
+        advice = f"choose {' or '.join(device.levels)}" if device.levels else f"{mapping.device} has none"
+        raise DeviceError(f"a drag moves a level, and '{mapping.command}' is not one; {advice}", "command")
+    for key in ("value", "repeat", "confirm", "confirm_with", "step"):
+        if getattr(mapping, key):
+            raise DeviceError(f"a drag takes its value from the hand as it moves, so it cannot have {key}", key)
+    if evidence := door_evidence(mapping.device, device, None):
+        raise DeviceError(f"doors are never dragged, and {mapping.device} is taken for one: {evidence}", "device")
+    if device.confirm and mapping.confirm is None:
+        raise DeviceError(f"{mapping.device} waits for a confirming gesture, which a drag cannot", "device")
+
+
+def _check_step(mapping: Mapping, device: Device) -> None:
+    steps = {name: level for level in device.levels.values() for name in (level.up, level.down) if name}
+    if mapping.command not in steps:
+        raise DeviceError(f"'{mapping.command}' is not a step of a level, so it has no size", "step")
+    if (mapping.step or 0) > (most := {"playback": 3600, "temperature": 10}.get(steps[mapping.command].key, 100)):
+        raise DeviceError(f"a step of {mapping.command} is at most {most}", "step")
+
+
 def _check_command(mapping: Mapping, device: Device) -> None:
     device.setting(mapping.command, mapping.value)
+    if mapping.step:
+        _check_step(mapping, device)
+    if mapping.confirm_with in DRAGS:
+        raise DeviceError("a drag cannot confirm a command; choose another gesture", "confirm_with")
     if mapping.confirm_with and mapping.confirm is False:
         raise DeviceError("confirm_with has no use with confirm: false", "confirm_with")
     if mapping.confirm_with == mapping.gesture:

@@ -1,18 +1,17 @@
 """Mappings to offer for a new device."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from devices.appliances import TYPES
-from devices.commands import SELECT
+from devices.commands import DRAGS, SELECT
 from devices.confirmation import KnownDoors, why_risky
 from devices.models import Mapping
 from devices.offer import Offer
 from devices.rules import Devices, find_device
 
-# Spare poses first: the first three fingers are kept for a TV, an air conditioner and a vacuum while others remain.
-_SELECTORS = ("four", "rock", "call", "three", "two", "one")
-_HELD = ("thumb_up", "thumb_down", "circle_cw", "circle_ccw")
-_SMOOTH = ("volume", "brightness")  # the controls worth repeating; ten degrees from one circle would be a surprise
+# The first three fingers are kept for a TV, an air conditioner and a vacuum while another pose remains.
+_SELECTORS = ("four", "three", "two", "one", "circle_cw", "circle_ccw", "wave")
 
 
 def suggest(
@@ -30,25 +29,27 @@ def suggest(
     own = [mapping for mapping in mappings if mapping.device == name]
     in_use = {mapping.gesture for mapping in mappings}
 
+    def works(gesture: str, command: str) -> bool:
+        if gesture in DRAGS:
+            return command in device.levels and not device.why_undraggable(command, offer)
+        return command in device.commands and not device.why_unable(command, offer)
+
     def usable(gestures: dict[str, str], taken: set[str], when_selected: bool) -> list[Mapping]:
         return [
-            Mapping(
-                gesture=gesture,
-                device=name,
-                command=command,
-                when_selected=when_selected,
-                repeat=gesture in _HELD and device.commands[command].control in _SMOOTH,
-            )
+            Mapping(gesture=gesture, device=name, command=command, when_selected=when_selected)
             for gesture, command in gestures.items()
-            if gesture not in taken and command in device.commands and not device.why_unable(command, offer)
+            if gesture not in taken and works(gesture, command)
         ]
 
     direct = usable(dict(kind.always), in_use, when_selected=False)
     selectors = {mapping.gesture for mapping in mappings if mapping.command == SELECT}
-    scoped = usable(dict(kind.when_selected), selectors | {mapping.gesture for mapping in own}, when_selected=True)
+    scoped = usable(dict(kind.when_selected), selectors | {it.gesture for it in (*own, *direct)}, when_selected=True)
     if any(mapping.command == SELECT for mapping in own):
         return direct + scoped
     selector = next((pose for pose in (kind.selector, *_SELECTORS) if pose and pose not in in_use), None)
     if not (selector and scoped):
         return direct
-    return [*direct, Mapping(gesture=selector, device=name, command=SELECT), *scoped]
+    # Selected without asking, its gestures would take the place of those that already work everywhere.
+    overrides = {it.gesture for it in mappings if not it.when_selected} & {it.gesture for it in scoped}
+    at_wake: Literal["when_on"] | None = "when_on" if kind.at_wake and not overrides else None
+    return [Mapping(gesture=selector, device=name, command=SELECT, at_wake=at_wake), *scoped, *direct]

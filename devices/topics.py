@@ -11,6 +11,7 @@ class Topics:
         self.awake = f"{base}/awake"
         self.gesture = f"{base}/gesture"
         self.selected = f"{base}/selected"
+        self.set_selected = f"{base}/selected/set"
         self.confirm = f"{base}/confirm"
         self.diagnostics = f"{base}/diagnostics"
         self.enabled = f"{base}/enabled"

@@ -14,16 +14,17 @@ from devices.commands import Setting
 from devices.effects import Effect, Result, RoundTrip, Status
 from devices.messages import Message, Now
 from devices.models import Device
-from devices.state import ApplianceState
+from devices.state import ApplianceState, State
 from devices.topics import Topics
 from devices.transports.base import Answer, CommandRequest, Transport
-from devices.transports.bridge import REFUSALS, StateChange, Verdict
+from devices.transports.bridge import REFUSALS, Bridge, Verdict
 
 MAX_AGE = 1.5  # seconds after the camera saw its gesture from which a command is not sent at all
 BROKER_WAIT = 1.0  # seconds for the broker to show that it is listening
 TURN_WAIT = 4.5  # seconds after its gesture that a command may wait while its appliance carries out the one before
 ANSWER_WAIT = 5.0  # seconds
 ACTION_WAIT = 10.0  # seconds for Home Assistant to finish what it has accepted
+ECHO_WAIT = 0.3  # seconds that a drag waits for an appliance that may never answer
 STALL = 1.0  # seconds without a call after which answers may be waiting unread, and get as long again
 _NO_BROKER = "the broker did not answer in time"
 _BUSY = "the appliance had not finished the command before"
@@ -41,6 +42,14 @@ class Order:
     value: Setting
     seen: Now  # when the camera saw the gesture
     repeat: bool = False  # of a hold, which must not run on after the hand has stopped
+    size: float | None = None  # of a step, in place of the usual one
+    origin: str | None = None  # the command that it is claimed as, if another camera would work out another value
+
+    @property
+    def claim_key(self) -> str:
+        return (
+            self.device.fingerprint(self.origin) if self.origin else self.device.fingerprint(self.command, self.value)
+        )
 
 
 @dataclass(slots=True)
@@ -103,7 +112,7 @@ class CommandTracker:
         self._jobs[job.id] = job
         if order.gesture is None:
             return [job.result("pending"), RoundTrip(job.id)]
-        claim = Claim(id=job.id, by=self.topics.base, key=device.fingerprint(order.command, order.value))
+        claim = Claim(id=job.id, by=self.topics.base, key=order.claim_key)
         return [job.result("pending"), claim.message, *([] if self._claims_return else [RoundTrip(job.id)])]
 
     def tell(self, news: Message, seen: Now, now: Now) -> list[Effect]:
@@ -175,9 +184,29 @@ class CommandTracker:
         answer = {"done": Answer("done"), "failed": _FAILED}.get(verdict.status, refusal)
         return self._finish(job, answer, now) + self._advance(now)
 
-    def on_state(self, change: StateChange) -> None:
-        if state := self._states.get(change.entity_id):
-            state.hear(change.state)
+    def on_state(self, entity_id: str, state: State) -> None:
+        if entity_id in self._states or (self.bridge.offer and entity_id in self.bridge.offer.by_id):
+            self._state_of(Bridge(entity_id=entity_id)).hear(state)
+
+    def expected(self, transport: Transport) -> State:
+        return self._state_of(transport).expected(self._last_expiry)
+
+    def on_its_way(self, device: Device, command: str) -> float | None:
+        """The newest value of such a command that has no result yet."""
+        orders = (job.order for job in reversed(self._jobs.values()))
+        value = next((it.value for it in orders if (it.command, it.device) == (command, device)), None)
+        return None if isinstance(value, str) else value
+
+    def is_under_way(self, command_id: str, now: Now) -> bool:
+        """Whether another command now would only wait behind that one."""
+        if (job := self._jobs.get(command_id)) is None:
+            return False
+        answers = job.order.device.entity_id and self.bridge.offer
+        return not job.request or job.accepted or now.steady - job.sent < (MAX_AGE if answers else ECHO_WAIT)
+
+    def is_busy(self, transport: Transport) -> bool:
+        """Whether Home Assistant is still carrying out a command for it."""
+        return any(job.accepted and job.transport.address == transport.address for job in self._jobs.values())
 
     def on_report(self, transport: Transport, message: Message, now: Now) -> list[Effect]:
         """A directly reached appliance has published something. It answers the oldest command that it fits."""
@@ -256,6 +285,7 @@ class CommandTracker:
             offer=self.bridge.offer,
             reported=dict(state.reported),
             unreported=state.unreported(now.steady),
+            size=order.size,
         )
         outgoing = transport.encode(job.request)
         state.ask(job.id, outgoing.asks, now.steady)

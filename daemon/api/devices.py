@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body, HTTPException, Response
 from pydantic import Field
 
 from daemon.api.common import TheService
-from daemon.api.mappings import ListedMapping, as_data, in_file
+from daemon.api.mappings import ListedMapping, as_data, check_condition, in_file
 from daemon.config.models import MAX_MAPPINGS, Config, Line, Section
 from daemon.config.reading import Data
 from daemon.config.secrets import masked_device
@@ -164,6 +164,8 @@ def accept_suggestions(
     service: TheService, name: str, chosen: Annotated[list[ListedMapping] | None, Body(max_length=MAX_MAPPINGS)] = None
 ) -> None:
     """Add the suggested mappings: all of them, or those in the body."""
+    for mapping in chosen or ():
+        check_condition(service, mapping)
 
     def change(data: Data, config: Config) -> None:
         suggested = _suggested(service, config, name)

@@ -12,7 +12,7 @@ from daemon.gestures.learning import lesson_of
 from daemon.gestures.library import Library
 from devices.errors import nearest
 from pipelines.classifiers.taught.gesture import TaughtGesture
-from pipelines.core.vocabulary import GESTURES, POSES
+from pipelines.core.vocabulary import GESTURES, POSES, STEERING
 
 FPS = 20
 SEED = 1  # one at which each shape is made in its most usual way
@@ -57,7 +57,7 @@ def _fitted(frames: NDArray[Any]) -> Animation:
 @router.get("/animation")
 def animation(service: TheService, gesture: str) -> Animation:
     """The drawn hand making a built-in gesture, or the first example of a taught one."""
-    if gesture in GESTURES:
+    if gesture in GESTURES or gesture in STEERING:
         return _fitted(_drawn(gesture))
     library = Library(service.store.folder)
     for entry in library.entries:

@@ -24,7 +24,14 @@ OfWaking = Annotated[bool, Query(description="Sleep as soon as the waking pose e
 def skeleton(service: Service, snapshot: Snapshot) -> dict[str, Any]:
     """The people and hands of the newest look, in fractions of the upright, unmirrored picture."""
     awake = snapshot.awake or service.worker.wanted.always_awake
-    state = {"awake": awake, "wake_progress": round(float(snapshot.wake_progress), 2), "seat": asdict(snapshot.seat)}
+    state: dict[str, Any] = {
+        "awake": awake,
+        "wake_progress": round(float(snapshot.wake_progress), 2),
+        "seat": asdict(snapshot.seat),
+    }
+    if drag := service.router.drag:
+        levels = [asdict(reading) for reading in service.broker.readings()]
+        state["drag"] = {"gesture": drag.name, "distance": round(drag.distance, 2), "levels": levels}
     if (seen := snapshot.sighting) is None:
         return state | {"width": None, "height": None, "hands": [], "people": []}
     hands = [

@@ -2,8 +2,9 @@
 
 import secrets
 from dataclasses import asdict, dataclass
+from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import Field
 
 from daemon.api.common import TheService
@@ -17,6 +18,8 @@ from devices.models import Mapping
 from devices.rules import gestures_used
 
 router = APIRouter(prefix="/api", tags=["Gestures and mappings"])
+
+Distance = Annotated[float, Query(ge=-10, le=10, description="For a drag: palm lengths upward, or to the right.")]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,12 @@ def dead_mappings(service: Service, config: Config) -> DeadMappings:
 def _listed(service: Service, config: Config, *mappings: StoredMapping) -> list[ListedMapping]:
     dead = dead_mappings(service, config)
     return [ListedMapping(**dict(mapping), warning=dead.why(mapping)) for mapping in mappings]
+
+
+def check_condition(service: Service, mapping: Mapping) -> None:
+    """A file is checked without Home Assistant, so there an unknown entity can only be a warning."""
+    if problem := dead_mappings(service, service.config).why_unknown(mapping.when):
+        raise HTTPException(422, problem)
 
 
 def as_data(mapping: Mapping) -> Data:
@@ -67,11 +76,11 @@ async def list_gestures(service: TheService) -> list[ListedGesture]:
 
 
 @router.post("/gestures/{name:path}/simulate", status_code=204)
-def simulate_gesture(service: TheService, name: str) -> None:
+def simulate_gesture(service: TheService, name: str, distance: Distance = 1.0) -> None:
     """Act as if the gesture had been made while awake. What comes of it appears in the history."""
     if name not in service.gestures:
         raise HTTPException(404, f"unknown gesture '{name[:60]}'{nearest(name, service.gestures)}")
-    service.router.simulate(name)
+    service.router.simulate(name, distance)
 
 
 @router.get("/mappings")
@@ -84,6 +93,7 @@ async def list_mappings(service: TheService) -> list[ListedMapping]:
 @router.post("/mappings", status_code=201)
 def add_mapping(service: TheService, mapping: ListedMapping, response: Response) -> ListedMapping:
     """Add one mapping, which gets a new id. A conflict with another is refused with the reason."""
+    check_condition(service, mapping)
     entry = as_data(mapping) | {"id": secrets.token_hex(4)}
     config = service.store.edit(lambda data, config: in_file(data, config).append(entry))
     response.headers["Location"] = f"/api/mappings/{entry['id']}"
@@ -100,6 +110,7 @@ async def get_mapping(service: TheService, id: str) -> ListedMapping:  # noqa: A
 @router.put("/mappings/{id}")
 def replace_mapping(service: TheService, id: str, mapping: ListedMapping) -> ListedMapping:  # noqa: A002
     """Replace a mapping. It keeps its id."""
+    check_condition(service, mapping)
 
     def change(data: Data, config: Config) -> None:
         in_file(data, config)[_index(config, id)] = as_data(mapping) | {"id": id}

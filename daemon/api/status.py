@@ -54,7 +54,7 @@ class Status(BaseModel):
 
 def health_of(service: Service) -> Health:
     camera = service.worker.snapshot.seeing or not service.config.enabled
-    broker = service.broker.link.connected
+    broker = service.broker.link.connected and service.broker.controller.online
     return Health(healthy=camera and broker, camera=camera, broker=broker)
 
 

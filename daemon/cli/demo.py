@@ -18,7 +18,7 @@ from daemon.demo.setting import demo_store
 from daemon.demo.show import Show
 from daemon.runtime.service import Service
 
-_WITH_CAMERA = "Hold up an open palm until it wakes. Then try a thumb up or down, a circle, or an OK sign."
+_WITH_CAMERA = "Hold up an open palm until it wakes. Then close your hand and move it up, or show an OK sign."
 _WITHOUT = "A drawn hand performs in place of a camera. On the page you can choose its gestures."
 
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping as Table
 from daemon.config.models import Config
 from daemon.gestures.known import GestureInfo
 from devices.commands import SELECT
-from devices.confirmation import KnownDoors, is_guarded, needs_confirming
+from devices.conditions import Condition
+from devices.confirmation import KnownDoors, is_guarded, needs_confirming, why_never_dragged
 from devices.models import Mapping
 from devices.offer import Offer
 
@@ -30,7 +31,7 @@ class DeadMappings:
                 self._wake_problem = f"'{wake.gesture}' can never wake it; choose a built-in or a taught pose"
 
     def why(self, mapping: Mapping) -> str | None:
-        if problem := self._dead.get(mapping.gesture):
+        if problem := self._dead.get(mapping.gesture) or (self._offer and self.why_unknown(mapping.when)):
             return problem
         if mapping.command == SELECT:
             return None
@@ -39,11 +40,24 @@ class DeadMappings:
         device = self._config.devices[mapping.device]
         if self._offer and device.entity_id and not device.entity_in(self._offer):
             return f"{device.entity_id} is not among the entities picked in the handcue automation"
+        if mapping.is_drag:
+            unknown_cover = device.entity_id and not self._offer  # Home Assistant may yet say that it is a blind
+            door = None if unknown_cover else why_never_dragged(mapping, device, self._offer, self._doors)
+            return door or device.why_undraggable(mapping.command, self._offer)
         if (problem := self._dead.get(mapping.confirming_gesture)) and needs_confirming(
             mapping, device, is_guarded(mapping.device, device, self._offer, self._doors)
         ):
             return f"it cannot be confirmed: {problem}"
         return device.why_unable(mapping.command, self._offer)
+
+    def why_unknown(self, condition: Condition | None) -> str | None:
+        if not (condition and (entity := condition.entity_id)):
+            return None
+        if self._offer:
+            return self._offer.why_unwatched(entity)
+        if any(device.entity_id == entity for device in self._config.devices.values()):
+            return None
+        return f"{entity} is unknown: it is no device's entity, and Home Assistant has not told of any others"
 
     def problems(self) -> dict[str, str]:
         """By part, as the status lists them."""

@@ -28,6 +28,7 @@ class _Command(BaseModel):
 class SimulatedHome:
     def __init__(self, port: int, on_change: Callable[[Appliance], None]) -> None:
         self.appliances: dict[str, Appliance] = {kind.entity_id: kind() for kind in KINDS}
+        self._targets = self.appliances | {it.remote: it for it in self.appliances.values() if it.remote}
         self.changes: Counter[str] = Counter()  # commands obeyed, by entity
         self._port = port
         self._on_change = on_change
@@ -50,15 +51,24 @@ class SimulatedHome:
     def _receive(self, message: MQTTMessage) -> None:
         topics = Topics("/".join(message.topic.split("/")[:2]))
         if (message.topic, message.payload) == (topics.status, b"online"):
-            entities = tuple(Offered(entity_id=kind.entity_id, name=kind.title) for kind in KINDS)
+            entities = tuple(
+                Offered(entity_id=entity, name=f"{it.title} remote" if entity == it.remote else it.title)
+                for entity, it in self._targets.items()
+            )
             offer = Offer(version=1, blueprint=BLUEPRINT_REVISION, entities=entities)
             self._client.publish(topics.entities, offer.model_dump_json(), retain=True)
         elif message.topic in (topics.command, topics.ping) and (command := parsed(_Command, message.payload)):
             status = self._obey(command) if message.topic == topics.command else "pong"
-            self._client.publish(topics.result, json.dumps({"id": command.id, "status": status, "now": time.time()}))
+            answer = {"id": command.id, "status": status, "now": time.time()}
+            if status == "pong":
+                answer["states"] = {entity: appliance.report() for entity, appliance in self.appliances.items()}
+            elif appliance := self._targets.get(command.entity_id):
+                change = {"entity_id": appliance.entity_id, "state": appliance.report()}
+                self._client.publish(topics.state, json.dumps(change))
+            self._client.publish(topics.result, json.dumps(answer))
 
     def _obey(self, command: _Command) -> str:
-        if (appliance := self.appliances.get(command.entity_id)) is None:
+        if (appliance := self._targets.get(command.entity_id)) is None:
             return "entity_not_allowed"
         try:
             appliance.obey(command.action.partition(".")[2], command.data)
@@ -66,6 +76,6 @@ class SimulatedHome:
             return "unsupported"
         except (ArithmeticError, KeyError, TypeError, ValueError):  # the data is whatever a client published
             return "malformed"
-        self.changes[command.entity_id] += 1
+        self.changes[appliance.entity_id] += 1
         self._on_change(appliance)
         return "done"

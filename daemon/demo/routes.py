@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from daemon.demo.home import SimulatedHome
 from daemon.demo.show import Show
 from devices.errors import nearest
-from pipelines.core.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES, STEERING
 
 
 class SimulatedAppliance(BaseModel):
@@ -56,7 +56,7 @@ def demo_router(home: SimulatedHome, show: Show | None) -> APIRouter:
     @router.post("/perform/{gesture}", status_code=204)
     async def perform(gesture: str) -> None:
         """Have the drawn hand make a built-in gesture in front of the real pipeline. Ends the autoplay."""
-        if gesture not in GESTURES:
+        if gesture not in GESTURES | STEERING:
             raise HTTPException(404, f"the drawn hand does not know '{gesture[:60]}'{nearest(gesture, GESTURES)}")
         the_show().request(gesture)
 

@@ -18,7 +18,7 @@ _IGNORED = ("HANDCUE_MQTT__", "HANDCUE_DEVICES", "HANDCUE_MAPPINGS")
 
 def demo_store(folder: Path, http_port: int | None) -> ConfigStore:
     """The defaults, the simulated appliances and their suggested mappings, in a file that the page can edit."""
-    devices = {kind.name: Device(type=kind.type, entity_id=kind.entity_id) for kind in KINDS}
+    devices = {kind.name: Device(type=kind.type, entity_id=kind.entity_id, remote=kind.remote) for kind in KINDS}
     mappings: list[Mapping] = []
     for name in devices:
         mappings += suggest(name, devices, mappings)

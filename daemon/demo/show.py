@@ -12,11 +12,11 @@ from daemon.runtime.service import Service
 from pipelines.core.vocabulary import POSES
 from pipelines.synthetic.performer import Waking
 
-# Volume, temperature and vacuum end where they began, so it can go on for ever. None waits until it has slept.
+# The levels and the vacuum end about where they began, so it can go on for ever. None waits until it has slept.
 PROGRAMME = (
-    *("thumb_up", "circle_cw", "ok", None),
-    *("one", "swipe_right", None),
-    *("thumb_down", "circle_ccw", "three", "swipe_down", None),
+    *("drag_vertical", "pad_right", "pad_ok", None),
+    *("two", "drag_vertical", "three", "thumb_up", None),
+    *("drag_down", "ok", "two", "drag_down", "three", "thumb_down", None),
 )
 LOOK = 0.05  # seconds between looks at whether the hand is free
 SPARE = 0.4  # seconds for which the waking pose is held beyond what the config asks

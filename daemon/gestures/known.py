@@ -7,14 +7,14 @@ from typing import Literal
 
 from daemon.gestures.index import index_path, read_index
 from daemon.system.files import Stamp, stamp
-from pipelines.core.vocabulary import MOTIONS, POSES
+from pipelines.core.vocabulary import DRAGS, MOTIONS, PAD, POSES
 from pipelines.files.models import model_labels
 
 
 @dataclass(frozen=True)
 class GestureInfo:
     name: str
-    kind: Literal["motion", "pose", "trained", "taught"]
+    kind: Literal["motion", "pose", "drag", "pad", "trained", "taught"]
     description: str
     held: bool  # a pose
     wakes: bool  # it can be the waking pose
@@ -28,6 +28,8 @@ def known_gestures(model: Path | None, folder: Path) -> dict[str, GestureInfo]:
     seen = {*heads.get("poses", heads.get("classes", POSES)), *heads.get("streams", MOTIONS)}
     known = {name: GestureInfo(name, "motion", how, False, False, name in seen) for name, how in MOTIONS.items()}
     known |= {name: GestureInfo(name, "pose", how, True, True, name in seen) for name, how in POSES.items()}
+    known |= {name: GestureInfo(name, "drag", how, False, False, "fist" in seen) for name, how in DRAGS.items()}
+    known |= {name: GestureInfo(name, "pad", how, False, False, "one" in seen) for name, how in PAD.items()}
     for label in sorted(set().union(*heads.values()) - known.keys()):
         wakes = label in heads.get("poses", ())
         known[label] = GestureInfo(label, "trained", "A label of your trained model", True, wakes, label in seen)

@@ -19,7 +19,7 @@ from daemon.system.files import folder_lock, make_private_folder, write_atomical
 from pipelines.classifiers.taught.gesture import TaughtGesture
 from pipelines.core.errors import InputError
 from pipelines.core.sighting import Sighting
-from pipelines.core.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES, STEERING
 
 
 class Addition(NamedTuple):
@@ -35,6 +35,11 @@ class NotFoundError(UserError):
 
 def _merged(old: Sequence[StoredClip], new: Sequence[Packed]) -> tuple[StoredClip, ...]:
     return tuple({clip.id: clip for clip in (*old, *(packed.clip for packed in new))}.values())
+
+
+def _check_teachable(name: str) -> None:
+    if folded(name) in map(folded, STEERING):
+        raise UserError(f"'{name}' is a drag or a step of the pad, which cannot be taught; choose another name")
 
 
 class Library:
@@ -81,6 +86,8 @@ class Library:
             entries = {folded(entry.name): entry for entry in self.entries}
             for typed, examples, mistakes, kind in additions:
                 name = self.spelled(typed)
+                if folded(name) not in entries:
+                    _check_teachable(name)
                 old = entries.get(folded(name)) or StoredGesture(id=secrets.token_hex(8), name=name, kind="motion")
                 clips = {"examples": _merged(old.examples, examples), "mistakes": _merged(old.mistakes, mistakes)}
                 chosen = {"kind": kind, "kind_chosen": True} if kind else {}
@@ -126,6 +133,7 @@ class Library:
                 raise UserError(f"there is already a gesture '{taken}'")
             if name == entry.name:
                 return entry
+            _check_teachable(name)
             renamed = entry.model_copy(update={"name": name})
             self._save([*before, renamed.model_copy(update={"id": secrets.token_hex(8)})])
             try:

@@ -14,6 +14,7 @@ from daemon.mqtt.memory import Doors, MemoryFile
 from daemon.mqtt.presence import Presence
 from devices.controller import Controller
 from devices.discovery import Announcement
+from devices.dragging import Phase, Reading
 from devices.effects import Effect, Report, Result, RoundTrip
 from devices.messages import Message, Now
 
@@ -33,6 +34,7 @@ def announcement_of(config: Config, gestures: Iterable[str]) -> Announcement:
         name=config.name,
         base_topic=config.base_topic,
         gestures=tuple(gestures),
+        devices=tuple(config.devices),
         version=VERSION,
         prefix=config.mqtt.discovery_prefix,
     )
@@ -122,6 +124,18 @@ class BrokerSession:
         """`age` is the seconds since the camera saw it."""
         with self._lock:
             self._carry_out(self.controller.gesture(name, _now(), age, confidence))
+
+    def repeated(self, name: str, confidence: float, age: float) -> None:
+        with self._lock:
+            self._carry_out(self.controller.repeated(name, _now(), age, confidence))
+
+    def drag(self, name: str, phase: Phase, distance: float, age: float) -> None:
+        with self._lock:
+            self._carry_out(self.controller.drag(name, phase, distance, _now(), age))
+
+    def readings(self) -> list[Reading]:
+        with self._lock:
+            return self.controller.readings
 
     def held(self, name: str, age: float) -> None:
         with self._lock:

@@ -1,12 +1,14 @@
 """Takes each of the recogniser's events to the journal and, unless it is practice, to the mappings."""
 
+import math
 import time
 
 from daemon.config import ConfigStore
 from daemon.mqtt.session import BrokerSession
 from daemon.runtime.journal import Ignored, Journal, Recognised, Slept, Woke
 from daemon.runtime.practice import Practice
-from pipelines.core.events import Event, Gesture, Held, PassedOver, Sleep, Wake
+from pipelines.core.events import Drag, Event, Gesture, Held, PassedOver, Sleep, Wake
+from pipelines.core.vocabulary import DRAGS
 
 REASONS = {
     "asleep": "It was asleep. Hold up the waking pose first.",
@@ -25,10 +27,16 @@ class EventRouter:
         self._store, self._journal, self._broker = store, journal, broker
         self._last_passed_over: tuple[str, str | None, float] = ("", None, 0.0)
         self.practice = Practice()
+        self.drag: Drag | None = None  # the newest event of the one under way
         self._simulation_ends: float | None = None
 
     def route(self, event: Event) -> None:
         match event:
+            case Drag():
+                self._drag(event, simulated=False)
+            case Gesture(repeat=True):
+                if self._store.config.enabled and not self.practice.on:
+                    self._broker.repeated(event.name, event.confidence, time.monotonic() - event.t)
             case Gesture():
                 self._gesture(event, simulated=False)
             case Held() if self._store.config.enabled and not self.practice.on:
@@ -39,12 +47,18 @@ class EventRouter:
                 self._journal.add(Woke(self._store.config.wake.gesture))
                 self._broker.wake()
             case Sleep():
+                self.drag = None
                 self._journal.add(Slept())
                 self._broker.sleep()
 
-    def simulate(self, gesture: str) -> None:
+    def simulate(self, gesture: str, distance: float = 1.0) -> None:
+        """`distance` is a drag's."""
         self._simulation_ends = time.monotonic() + self._store.config.wake.stay_awake
-        self._gesture(Gesture(time.monotonic(), gesture, 1.0), simulated=True)
+        if gesture in DRAGS:
+            self._drag(Drag(time.monotonic(), gesture, "start", distance), simulated=True)
+            self._drag(Drag(time.monotonic(), gesture, "end", distance), simulated=True)
+        else:
+            self._gesture(Gesture(time.monotonic(), gesture, 1.0), simulated=True)
 
     def tick(self, awake: bool) -> None:
         if self._simulation_ends and time.monotonic() > self._simulation_ends:
@@ -59,6 +73,18 @@ class EventRouter:
             self._pass_over("switched_off", gesture.name, confidence)
         elif not practice:
             self._broker.gesture(gesture.name, confidence, time.monotonic() - gesture.t)
+
+    def _drag(self, drag: Drag, simulated: bool) -> None:
+        practice, enabled = self.practice.on, self._store.config.enabled
+        self.drag = drag if drag.phase in ("start", "move") else None
+        if drag.phase == "start":
+            self._journal.add(Recognised(drag.name, 1.0, simulated, practice))
+            if not enabled:
+                self._pass_over("switched_off", drag.name, 1.0)
+        if enabled and not practice:
+            self._broker.drag(drag.name, drag.phase, drag.distance, time.monotonic() - drag.t)
+        elif drag.phase != "start":  # in case it was begun before
+            self._broker.drag(drag.name, "cancel", 0.0, math.inf)
 
     def _pass_over(self, reason: str, gesture: str | None, confidence: float) -> None:
         now = time.monotonic()

@@ -1,6 +1,7 @@
 """What every transport has in common."""
 
 import math
+import re
 from abc import abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -23,8 +24,15 @@ def _publishable(topic: str) -> str:
     return topic
 
 
+def _entity_id(typed: str) -> str:
+    if not re.fullmatch(r"[a-z_]+\.[a-z0-9_]+", entity := typed.strip().lower()):
+        raise ValueError(f"'{typed}' is not an entity id, which looks like media_player.living_room")
+    return entity
+
+
 Topic = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_publishable)]
 Word = Annotated[str, Field(min_length=1, max_length=200)]
+EntityId = Annotated[Word, AfterValidator(_entity_id)]
 
 
 class Settings(BaseModel):
@@ -45,6 +53,7 @@ class CommandRequest:
     offer: Offer | None
     reported: State  # by the appliance
     unreported: State  # asked for since
+    size: float | None = None  # of a step, in place of the usual one
 
     @property
     def expected(self) -> State:
@@ -113,6 +122,10 @@ class Transport(Settings):
 
     def obstacle(self, command: str, offer: Offer | None) -> str | None:
         """Why the command cannot be sent as things are set up."""
+        return None
+
+    def level(self, key: str, state: State) -> float | None:
+        """Where a `Level` stands in that state, if the appliance tells."""
         return None
 
     def read(self, message: Message) -> ApplianceReport:

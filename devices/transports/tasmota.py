@@ -187,7 +187,7 @@ class TasmotaAc(_Blaster):
             case ["turn", power]:
                 return {"Power": power.title()}
             case ["temperature", way]:
-                return {"Temp": self._within_span(state["Temp"] + (1 if way == "up" else -1))}
+                return {"Temp": self._within_span(state["Temp"] + (request.size or 1) * (1 if way == "up" else -1))}
             case ["set", "temperature"]:
                 return {"Temp": request.value}
             case ["set", name]:

@@ -1,5 +1,6 @@
 """Zigbee2MQTT. The payloads are those of the "Exposes" section of its device pages."""
 
+import math
 from collections.abc import Collection
 
 from pydantic import BaseModel, Field
@@ -69,6 +70,12 @@ class Zigbee2Mqtt(Transport):
     def listens_to(self) -> tuple[str, ...]:
         return (self.address,)
 
+    def level(self, key: str, state: State) -> float | None:
+        if key == "brightness" and state.get("state") == "OFF":
+            return 0
+        value = state.get(key)
+        return None if value is None else round(value * 100 / (_FULL if key == "brightness" else 100))
+
     def read(self, message: Message) -> ApplianceReport:
         properties = parsed(_Properties, message.payload) or _Properties()
         return ApplianceReport(properties.model_dump(exclude_none=True))
@@ -85,6 +92,8 @@ class Zigbee2Mqtt(Transport):
 
 def _setting(request: CommandRequest) -> tuple[str, str | int]:
     key, value = _PAYLOADS[request.type][request.command]
+    if request.size and isinstance(value, int):
+        return key, round(math.copysign(request.size * _FULL / 100, value))
     return key, value if request.value is None else round(float(request.value) * float(value) / 100)
 
 

@@ -112,6 +112,7 @@ class DragSpotter:
         self._recent: list[Glance] = []
         self._fist: list[Glance] = []  # since the hand closed or paused; empty if it is not ready to drag
         self._stroke: _Stroke | None = None
+        self.closed_at = -math.inf  # when a hand last closed in place
 
     @property
     def claimed(self) -> bool:
@@ -147,7 +148,7 @@ class DragSpotter:
         elif _is_fist(glance):
             before, paused = since(recent, glance.t - 2 * IN_PLACE[0]), since(recent, glance.t - PAUSE[0])
             if any(it.reach > OPEN for it in before or recent) and is_calm(recent, *IN_PLACE):
-                self._fist = [glance]
+                self._fist, self.closed_at = [glance], glance.t
             elif all(map(_is_fist, paused)) and is_calm(recent, *PAUSE):
                 self._fist = paused
 

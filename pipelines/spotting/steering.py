@@ -37,7 +37,8 @@ class Steering:
         elif not mapped.isdisjoint(PAD) or self._pad.claimed:
             events += self._pad.step(t, None if mapped.isdisjoint(PAD) else glance, mapped)
         self._acted = t if events else self._acted
-        self.claimed = self._drags.claimed or self._pad.claimed or t - self._acted < AFTERMATH
+        gripping = "close" not in mapped and t - self._drags.closed_at < AFTERMATH  # or each drag reports that too
+        self.claimed = gripping or self._drags.claimed or self._pad.claimed or t - self._acted < AFTERMATH
         return [*events]
 
     def finish(self) -> list[Event]:

@@ -12,6 +12,7 @@ from pipelines.synthetic import joints
 from pipelines.synthetic.joints import CURLS, KNUCKLES, Array
 from pipelines.synthetic.movement import RATE, ease, glide, hold, posture, steps
 from pipelines.synthetic.shapes import shaped
+from pipelines.synthetic.steering import steered
 
 DISTANCE = 9.0  # palm lengths from the camera
 WAKE_HOLD = 0.9  # seconds
@@ -67,6 +68,8 @@ def _keys(name: str, rng: np.random.Generator) -> tuple[list[Array], float]:
 
 def stroke(name: str, rng: np.random.Generator) -> Array:
     """The gesture alone."""
+    if name.startswith(("drag_", "pad_")):
+        return steered(name, {shape: _neat(shape, rng) for shape in ("spread", "fist", "one", "two")}, rng)
     if name in POSES:
         place = {
             "thumb_up": posture(y=-0.7, yaw=10, pitch=75, twist=90),

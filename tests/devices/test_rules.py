@@ -10,7 +10,7 @@ from devices.models import Device
 from devices.offer import Offer
 from devices.rules import check_mappings
 from devices.suggestions import suggest
-from pipelines.core.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES, STEERING
 from tests.rigs.controller import DEVICES, devices_of, mapping
 
 BLASTER = {"type": "air_conditioner", "tasmota_ac": {"topic": "ir", "vendor": "GREE"}}
@@ -98,7 +98,7 @@ def test_suggestions_are_valid_and_give_no_gesture_a_second_meaning(types, taken
     check_mappings(devices, mappings)
     meanings = [(it.gesture, it.when_selected and it.device) for it in mappings]
     assert len(set(meanings)) == len(meanings)
-    assert {it.gesture for it in mappings} <= set(GESTURES)
+    assert {it.gesture for it in mappings} <= {*GESTURES, *STEERING}
 
 
 @pytest.mark.parametrize("type_name", sorted(set(TYPES) - {"script"}))
@@ -115,7 +115,7 @@ def test_doors_and_scripts_are_never_suggested(name, confirm):
 
 def test_what_the_entity_cannot_do_is_marked_and_not_suggested():
     offer = Offer(version=1, entities=[{"entity_id": "media_player.living_room", "features": 4}])
-    assert {it.command for it in suggest("tv", HOME, [], offer)} == {"select", "volume_up", "volume_down"}
+    assert {it.command for it in suggest("tv", HOME, [], offer)} == {"select", "set_volume"}
     supported = {command.name for command in describe_device("tv", HOME["tv"], offer).commands if command.supported}
     assert supported == {"select", "volume_up", "volume_down", "set_volume"}
     assert [describe_device(name, HOME[name], offer).allowed for name in ("tv", "ac", "robot")] == [True, False, None]

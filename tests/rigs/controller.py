@@ -6,6 +6,7 @@ from devices.controller import Controller
 from devices.effects import Result, RoundTrip
 from devices.messages import Message, Now
 from devices.models import Device, Mapping
+from devices.offer import BLUEPRINT_REVISION
 from devices.rules import check_mappings
 
 EPOCH = 1_800_000_000.0
@@ -85,6 +86,15 @@ class Room:
             times += [self.t] * len(commands(self.held(name)))
         return times
 
+    def drag(self, phase, distance, name="drag_vertical"):
+        return self.settle(self.controller.drag(name, phase, distance, self.now))
+
+    def repeated(self, name):
+        return self.settle(self.controller.repeated(name, self.now))
+
+    def state(self, entity_id, **state):
+        return self.hear(f"{self.base}/bridge/state", {"entity_id": entity_id, "state": state})
+
     def sleep(self):
         return self.controller.sleep(self.now)
 
@@ -113,5 +123,6 @@ class Room:
     def answer(self, command_id, status, **fields):
         return self.hear(f"{self.base}/bridge/result", {"id": command_id, "status": status, **fields})
 
-    def offer(self, *entities, blueprint=2):
-        return self.hear(f"{self.base}/bridge/entities", {"version": 1, "blueprint": blueprint, "entities": entities})
+    def offer(self, *entities, blueprint=BLUEPRINT_REVISION, watched=()):
+        offer = {"version": 1, "blueprint": blueprint, "entities": entities, "watched": watched}
+        return self.hear(f"{self.base}/bridge/entities", offer)

@@ -115,6 +115,7 @@ class HomeAssistant:
 
 def entities_of(name):
     platforms = {"gesture": "event", "enabled": "switch", "awake": "binary_sensor", "sensitivity": "number"}
+    platforms["selection"] = "select"
     keys = [*platforms, "selected", "camera", "light", "frame_rate"]
     return [f"{platforms.get(key, 'sensor')}.handcue_{name}_{key}" for key in keys]
 

@@ -18,13 +18,19 @@ const GESTURES = new Map(
     ok: "OK sign",
     call: "Call sign",
     rock: "Rock sign",
+    drag_vertical: "Drag up or down",
+    drag_horizontal: "Drag sideways",
+    pad_ok: "Pad OK",
   }),
 );
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const sentence = (text) => capital(text) + (/[.?!]$/.test(text) ? "" : ".");
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-export const isBuiltIn = (gesture) => ["motion", "pose"].includes(gesture?.kind);
+export const isBuiltIn = (gesture) => ["motion", "pose", "drag", "pad"].includes(gesture?.kind);
+export const isDrag = (name) => named(state.gestures, name)?.kind === "drag";
+/** Drags and the pad are made of poses: they cannot be taught, and are looked for only once they have an action. */
+export const isSteering = (name) => ["drag", "pad"].includes(named(state.gestures, name)?.kind);
 export const typeTitle = (type) => (type === "tv" ? "TV" : capital(type.replaceAll("_", " ")));
 
 export function gestureTitle(name) {
@@ -34,10 +40,21 @@ export function gestureTitle(name) {
 
 export const commandOf = (device, command) => named(named(state.devices, device)?.commands ?? [], command);
 
-export function commandTitle({ device, command, value }) {
-  const title = command === "select" ? "Select" : (commandOf(device, command)?.description ?? command);
-  return value == null ? title : `${title}: ${value}`;
+export function commandTitle({ gesture, device, command, value, step, at_wake }) {
+  if (command === "select") return at_wake ? `Select, and at waking${at_wake === "when_on" ? " if it is on" : ""}` : "Select";
+  const info = isDrag(gesture) ? named(named(state.devices, device)?.levels ?? [], command) : commandOf(device, command);
+  const [title, detail] = [info?.description ?? command, value ?? (step && `by ${step} ${info?.step ?? ""}`.trim())];
+  return detail == null ? title : `${title}: ${detail}`;
 }
+
+export const conditionTitle = (when) =>
+  [
+    when?.entity_id && `while ${when.entity_id} is ${when.state.join(" or ")}`,
+    when?.after && `after ${when.after}`,
+    when?.before && `before ${when.before}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 
 export const actionTitle = (mapping) => `${mapping.device} · ${commandTitle(mapping)}`;
 
@@ -101,6 +118,9 @@ const REASONS = {
   not_mapped: "Not mapped",
   not_selected: "Nothing selected",
   not_confirmed: "Not confirmed",
+  condition: "Does not apply now",
+  limit: "At its limit",
+  no_change: "No change",
 };
 
 export const reasonTitle = (reason) => REASONS[reason] ?? capital(reason.replaceAll("_", " "));

@@ -10,15 +10,18 @@ import { still } from "./hand.js";
 const FLASH = [{ boxShadow: "0 0 0 3px var(--accent)" }, { boxShadow: "0 0 0 3px transparent" }];
 const FLASH_MS = 1400;
 
+const clock = (seconds) => (seconds ? `, at ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}` : "");
+
 // `show` gives the text on the appliance, and the style sheet draws the rest from its data attributes and --level.
 const FIGURES = {
   tv: {
-    parts: () => [h(".screen", h(".scene"), h("span.readout"), h(".volume")), h(".foot")],
+    parts: () => [h(".screen", h(".scene"), h("span.readout"), h(".films"), h(".volume")), h(".foot")],
     show: (tv) => ({
       text: tv.on ? `${tv.playing ? "" : "❚❚ "}${tv.source === "Aerial" ? `Ch ${tv.channel}` : tv.source}` : "",
+      films: tv.on && tv.menu ? tv.films.map((film, at) => h(at === tv.cursor ? "i.chosen" : "i", film)) : [],
       level: tv.muted ? 0 : tv.volume / 100,
       hue: 40 * tv.channel,
-      caption: tv.on ? (tv.muted ? "Muted" : `Volume ${tv.volume}`) : "Off",
+      caption: tv.on ? (tv.muted ? "Muted" : `Volume ${tv.volume}`) + clock(tv.position) : "Off",
     }),
   },
   air_conditioner: {
@@ -36,11 +39,12 @@ function appliance({ name, type }) {
   const element = h(".appliance", { role: "group", ariaLabel: `Simulated ${name}` }, figure, h("b", name), caption);
   let obeyed;
   const update = (now, selected) => {
-    const { text = "", level = 0, hue = 0, ...words } = FIGURES[type].show(now.state);
+    const { text = "", level = 0, hue = 0, films = [], ...words } = FIGURES[type].show(now.state);
     Object.assign(figure.dataset, now.state);
     figure.style.setProperty("--level", level);
     figure.style.setProperty("--hue", `${hue}deg`);
     figure.querySelector(".readout")?.replaceChildren(text);
+    figure.querySelector(".films")?.replaceChildren(...films);
     caption.textContent = words.caption;
     element.classList.toggle("selected", selected === name);
     if (now.changes > (obeyed ?? now.changes)) element.animate(FLASH, FLASH_MS);
@@ -71,7 +75,8 @@ function chip({ name }) {
     document.querySelector(".stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
     return perform(name);
   };
-  const does = use && h("small", " ", actionTitle(use), selector && `, after “${gestureTitle(selector.gesture)}”`);
+  const after = selector && !selector.at_wake && `, after “${gestureTitle(selector.gesture)}”`;
+  const does = use && h("small", " ", actionTitle(use), after);
   const label = [still(name), h("span", h("b", gestureTitle(name)), does)];
   return button(label, act, { look: "chip", key: `perform ${name}` });
 }
@@ -88,7 +93,7 @@ export function drawnHandControls() {
     );
   const chips = (gestures, mappings) => {
     const rank = ({ name }) =>
-      Math.min(...mappings.map((use, index) => (use.gesture === name ? index + 1e4 * use.when_selected : 1e6)));
+      Math.min(...mappings.map((use, index) => (use.gesture === name ? index : 1e6)));
     const builtIn = gestures.filter(isBuiltIn);
     const mapped = builtIn.filter((gesture) => gesture.mapped).sort((a, b) => rank(a) - rank(b));
     return [

@@ -1,7 +1,7 @@
 // Adding an appliance by hand, and changing one.
 
 import { IF_NEW, exchange, get, ifMatch, path, put } from "../core/api.js";
-import { button, field, input, row, select } from "../core/controls.js";
+import { button, field, input, numberInput, row, select } from "../core/controls.js";
 import { confirmed, dialog } from "../core/dialogs.js";
 import { fill, h, icon } from "../core/dom.js";
 import { form } from "../core/forms.js";
@@ -133,12 +133,29 @@ function editor({ value: device, version }, types, close) {
   ];
   const hub = input(saved.remote_device, { name: "remote_device" });
   const hubField = field("Device in the remote", hub, "Only for a hub that serves several, such as Broadlink.");
+  const remote = input(saved.remote, { name: "remote", placeholder: "remote.living_room" });
+  const remoteField = field("Its remote", remote, "The entity for the menu keys. Empty: the remote of the same device.");
+  const [maxVolume, maxRise, pace] = ["max_volume", "max_rise", "pace"].map((name) =>
+    Object.assign(numberInput({ name, required: false }), { value: saved[name] ?? "" }),
+  );
+  const number = (control) => (!control.parentNode.hidden && control.value.trim().replace(",", ".")) || undefined;
+  const limits = {
+    maxVolume: field("Highest volume", maxVolume, "From 1 to 100. It needs a player that tells its volume."),
+    maxRise: field("Largest rise in volume", maxRise, "For one drag or hold."),
+    pace: field("Seconds between a drag's values", pace, "Empty suits most. Use 1 for a Zigbee group."),
+  };
+  const limitsPart = h("details", h("summary", "Limits"), h(".stack", Object.values(limits)));
   const addressFields = h(".stack");
   let address;
   const showAddress = () => fill(addressFields, (address = WAYS[way.value][1](saved[way.value] ?? undefined)).fields);
 
   function showWhatApplies() {
-    hubField.hidden = type.value !== "remote" || way.value !== "entity_id";
+    const [bridged, player] = [way.value === "entity_id", ["tv", "radio"].includes(type.value)];
+    remoteField.hidden = !(bridged && type.value === "tv");
+    hubField.hidden = !(bridged && type.value === "remote") && (remoteField.hidden || !remote.value.trim());
+    limits.maxVolume.hidden = !(bridged && player);
+    limits.maxRise.hidden = !player;
+    limitsPart.hidden = !player && type.value !== "light";
     door.required = confirmField.hidden = named(types, type.value).ask_door;
     doorField.hidden = !door.required;
   }
@@ -152,6 +169,10 @@ function editor({ value: device, version }, types, close) {
     const settings = {
       type: type.value,
       [way.value]: address.read(),
+      remote: (!remoteField.hidden && remote.value.trim()) || null,
+      max_volume: number(maxVolume),
+      max_rise: number(maxRise),
+      pace: number(pace),
       remote_device: (!hubField.hidden && hub.value.trim()) || null,
       confirm: answer ? answer === "true" : null,
     };
@@ -179,9 +200,11 @@ function editor({ value: device, version }, types, close) {
       h(".pair", field("Name", name), field("Kind", type)),
       field("Reached through", way),
       addressFields,
+      remoteField,
       hubField,
       confirmField,
       doorField,
+      limitsPart,
     ],
     "Save",
     save,

@@ -6,11 +6,11 @@ import { confirmed } from "../core/dialogs.js";
 import { h, icon } from "../core/dom.js";
 import { whyGone } from "../core/gone.js";
 import { edit, follow, named, state } from "../core/state.js";
-import { actionTitle, gestureTitle, plain, reasonTitle, resultOf, sentence } from "../core/words.js";
+import { actionTitle, gestureTitle, isSteering, plain, reasonTitle, resultOf, sentence } from "../core/words.js";
 import { still } from "./hand.js";
 import { editMapping } from "./mapping-form.js";
 
-const AFTER_RECOGNITION = ["not_mapped", "not_selected", "not_confirmed", "switched_off"];
+const AFTER_RECOGNITION = ["not_mapped", "not_selected", "not_confirmed", "switched_off", "condition", "limit", "no_change"];
 
 /** Gathers the stream of events into `{first, outcomes}`, one for each thing that was seen, oldest first. */
 function episodes(history) {
@@ -37,7 +37,7 @@ function episodes(history) {
       (AFTER_RECOGNITION.includes(entry.reason) ? causeOf(entry) : begin(entry)).outcomes.set("question", entry);
     } else if (entry.event === "confirmation") {
       causeOf(entry).outcomes.set("question", entry);
-    } else if (entry.event === "selected" && entry.device) {
+    } else if (entry.event === "selected" && entry.device && !entry.automatic) {
       causeOf(entry).outcomes.set("selection", entry);
     }
   }
@@ -110,6 +110,7 @@ function episodeRow({ first, outcomes }) {
           link("Choose what it does", () => editMapping({ gesture: first.gesture })),
         recognised &&
           !first.practice &&
+          !isSteering(first.gesture) &&
           !whyGone({ gesture: first.gesture }) &&
           link("I did not mean that", () => markMistake(first)),
       ),

@@ -1,13 +1,14 @@
 // Choosing what a gesture does.
 
 import { exchange, ifMatch, path, post, put } from "../core/api.js";
-import { button, checkbox, field, input, note, notify, options, select } from "../core/controls.js";
+import { button, checkbox, field, input, note, notify, numberInput, options, select } from "../core/controls.js";
 import { dialog } from "../core/dialogs.js";
 import { fill, h, whileShown } from "../core/dom.js";
 import { form } from "../core/forms.js";
 import { goneNote, requireThere } from "../core/gone.js";
 import { edit, named, state, watch } from "../core/state.js";
-import { actionTitle, commandOf, gestureTitle, isBuiltIn, plain } from "../core/words.js";
+import { actionTitle, commandOf, gestureTitle, isBuiltIn, isDrag, isSteering, plain } from "../core/words.js";
+import { conditionFields } from "./condition.js";
 import { offerUndo, removeUndoably } from "./earlier.js";
 import { animated } from "./hand.js";
 import { testCommand } from "./testing.js";
@@ -18,17 +19,27 @@ const CONFIRMING = [
   ["false", "Never"],
 ];
 
-function gestureChoices() {
-  const group = (test) => state.gestures.filter(test).map(({ name }) => [name, gestureTitle(name)]);
+const AT_WAKE = [
+  ["", "No"],
+  ["when_on", "If it is on or playing"],
+  ["always", "Yes, unless another is on"],
+];
+
+function gestureChoices(among = state.gestures) {
+  const group = (test) => among.filter(test).map(({ name }) => [name, gestureTitle(name)]);
   return [
     ["Your own", group((gesture) => !isBuiltIn(gesture))],
+    ["Drags and the pad", group(({ name }) => isSteering(name))],
     ["Poses", group(({ kind }) => kind === "pose")],
     ["Movements", group(({ kind }) => kind === "motion")],
   ];
 }
 
 const deviceChoices = () => state.devices.map(({ name }) => [name, name]);
-const confirmingChoices = () => [["", "Thumb up (OK sign for a thumb up)"], ...gestureChoices()];
+const confirmingChoices = () => [
+  ["", "Thumb up (OK sign for a thumb up)"],
+  ...gestureChoices(state.gestures.filter(({ name }) => !isDrag(name))),
+];
 
 /** Keeps a list's choices fresh. The chosen one stays even if it has gone, so that nothing is chosen for the user. */
 function relist(list, choices) {
@@ -59,10 +70,15 @@ function editor(mapping, version, close) {
   const [whenSelected, repeat] = ["when_selected", "repeat"].map((name) => checkbox(Boolean(mapping[name]), { name }));
   const confirm = select(CONFIRMING, String(mapping.confirm ?? ""), { name: "confirm" });
   const confirmWith = select(confirmingChoices(), mapping.confirm_with ?? "", { name: "confirm_with" });
+  const step = Object.assign(numberInput({ name: "step", required: false }), { value: mapping.step ?? "" });
+  const atWake = select(AT_WAKE, mapping.at_wake ?? "", { name: "at_wake" });
+  const [condition, stepHint] = [conditionFields(mapping.when), h("span")];
   const [preview, about, valueHint, gone] = [h("div"), h(".stack"), h("span"), h(".stack")];
   const subjects = () => ({ gesture: gesture.value, device: device.value, mapping: mapping.id });
   const fields = {
     value: field("Value", value, valueHint),
+    step: field("Size of a step", step, stepHint),
+    atWake: field("Also select it at waking", atWake, "Then it needs no selecting gesture."),
     repeat: field("Repeat while held", repeat, "For as long as you hold the pose or keep circling."),
     whenSelected: field(
       "Only while this appliance is selected",
@@ -81,14 +97,19 @@ function editor(mapping, version, close) {
       fields.confirmWith,
     ),
   );
+  const noLevel = note("warn", "A drag moves a level, and this appliance has none.");
+  const test = button("Test", () => testCommand(read()));
   const unselectable = note("warn", "No gesture selects this appliance yet. Add one whose action is “Select”.");
 
   function read() {
-    const chosen = { gesture: gesture.value, device: device.value, command: command.value };
-    if (command.value === "select") return chosen;
+    const chosen = { gesture: gesture.value, device: device.value, command: command.value, when: condition.read() };
+    if (command.value === "select") return { ...chosen, at_wake: atWake.value || null };
+    if (isDrag(gesture.value))
+      return { ...chosen, when_selected: whenSelected.checked, confirm: mapping.confirm === false ? false : null };
     return {
       ...chosen,
       value: fields.value.hidden ? null : value.value.trim(),
+      step: (!fields.step.hidden && step.value.trim()) || null,
       when_selected: whenSelected.checked,
       repeat: repeat.checked && !fields.repeat.hidden,
       confirm: confirm.value ? confirm.value === "true" : null,
@@ -97,26 +118,33 @@ function editor(mapping, version, close) {
   }
 
   function showWhatApplies() {
-    const info = commandOf(device.value, command.value);
+    const drag = isDrag(gesture.value);
+    const info = drag ? {} : commandOf(device.value, command.value);
     fill(gone, goneNote(subjects()));
     if (!info) return;
     const selectable = state.mappings.some((other) => other.device === device.value && other.command === "select");
     value.required = Boolean(info.value);
     valueHint.textContent = info.value;
     fields.value.hidden = !info.value;
-    fields.repeat.hidden = !info.repeatable;
-    fields.whenSelected.hidden = confirming.hidden = info.name === "select";
+    stepHint.textContent = `In ${info.step}. Empty: the usual step.`;
+    fields.step.hidden = !info.step;
+    fields.repeat.hidden = !info.repeatable || isSteering(gesture.value); // the pad repeats by itself
+    fields.atWake.hidden = info.name !== "select";
+    fields.whenSelected.hidden = info.name === "select";
+    test.hidden = drag;
+    confirming.hidden = drag || info.name === "select";
+    noLevel.hidden = !drag || Boolean(command.value);
     fields.confirmWith.hidden = confirm.value === "false";
     unselectable.hidden = selectable || !read().when_selected;
   }
 
   function listCommands(wanted) {
-    const commands = named(state.devices, device.value)?.commands;
+    const commands = named(state.devices, device.value)?.[isDrag(gesture.value) ? "levels" : "commands"];
     if (!commands) return;
     const title = ({ name, description, supported }) =>
       (name === "select" ? "Select this appliance" : description) + (supported ? "" : " (not supported)");
     fill(command, options(commands.map((info) => [info.name, title(info)])));
-    command.value = (named(commands, wanted) ?? commands.find(({ supported }) => supported)).name;
+    command.value = (named(commands, wanted) ?? commands.find(({ supported }) => supported) ?? commands[0])?.name;
   }
 
   function showGesture() {
@@ -126,6 +154,7 @@ function editor(mapping, version, close) {
 
   async function save({ overwrite }) {
     requireThere(subjects());
+    if (!noLevel.hidden) throw new Error("choose an appliance with a level, or another gesture");
     const { warning } = await edit(
       mapping.id ? put(address, read(), ifMatch(overwrite ? "*" : version)) : post("mappings", read()),
     );
@@ -151,7 +180,10 @@ function editor(mapping, version, close) {
       },
     );
 
-  gesture.onchange = showGesture;
+  gesture.onchange = () => {
+    showGesture();
+    listCommands(command.value);
+  };
   device.onchange = () => listCommands(command.value);
   listCommands(mapping.command);
   showGesture();
@@ -161,10 +193,14 @@ function editor(mapping, version, close) {
       whileShown(followLists, gone),
       h(".beside", h(".stack.grow", field("When you show", gesture), about), preview),
       h(".pair", field("Appliance", device), field("Action", command)),
+      noLevel,
       fields.value,
+      fields.step,
+      fields.atWake,
       fields.repeat,
       fields.whenSelected,
       unselectable,
+      condition.element,
       confirming,
     ],
     "Save",
@@ -172,7 +208,7 @@ function editor(mapping, version, close) {
     {
       name: "mapping",
       others: [
-        button("Test", () => testCommand(read())),
+        test,
         mapping.id && button("Remove", discard, { look: "danger.end" }),
       ],
     },

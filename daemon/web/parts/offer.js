@@ -116,7 +116,8 @@ function suggestionsForm(name, suggested, onDone) {
     selector &&
     h(
       "small",
-      `“${gestureTitle(selector.gesture)}” selects it for a moment, so the same swipes can serve several appliances.`,
+      `“${gestureTitle(selector.gesture)}” selects it for a moment, so the same gestures can serve several appliances.`,
+      selector.at_wake && " While it is on, it is selected as soon as handcue wakes.",
     );
   return form([goneNote({ device: name }), about, h("ul.list.columns", rows)], "Use these gestures", accept, {
     others: button("Skip", onDone),

@@ -6,7 +6,7 @@ import { dialog } from "../core/dialogs.js";
 import { h, whileShown } from "../core/dom.js";
 import { goneNote } from "../core/gone.js";
 import { follow, state } from "../core/state.js";
-import { gestureTitle, plain } from "../core/words.js";
+import { gestureTitle, isSteering, plain } from "../core/words.js";
 import { performButton } from "./demo.js";
 import { animated } from "./hand.js";
 import { readiness } from "./readiness.js";
@@ -66,6 +66,9 @@ export function practise(gesture) {
     gesture && goneNote({ gesture: gesture.name }),
     h(".viewer", stage({ overlay: gesture && h(".inset", animated(gesture.name)) }), readiness()),
     gesture && h("p", gesture.description, "."),
+    isSteering(gesture?.name) &&
+      !gesture.mapped &&
+      note("warn", "handcue looks for this only once it has an action. Add one first."),
     h(
       ".verdict",
       { role: "status" },

@@ -3,6 +3,7 @@
 import { request } from "../core/api.js";
 import { h, isCovered, pause, whileShown } from "../core/dom.js";
 import { follow, state, watch } from "../core/state.js";
+import { gestureTitle } from "../core/words.js";
 import { FINGERS, PALM, trace } from "./hand.js";
 
 const PICTURE_MS = 80; // each picture costs the daemon a decode and an encode
@@ -102,6 +103,19 @@ const savedZones = () =>
     ({ tracking }) => tracking.zones.map((zone) => placeZone(h(`.zone.${zone.kind}`), zone)),
   );
 
+/** Where a drag stands: the levels that it moves or, in practice, how far the hand has gone. */
+const dragReadout = () =>
+  follow(
+    () => [state.skeleton.drag],
+    (drag) =>
+      drag &&
+      h(
+        "p.corner.drag",
+        drag.levels.map(({ device, text }) => `${device} · ${text}`).join(", ") ||
+          `${gestureTitle(drag.gesture)}: ${drag.distance > 0 ? "+" : ""}${drag.distance.toFixed(1)} palms`,
+      ),
+  );
+
 function whyBlank() {
   if (state.trouble) return "No connection";
   if (!state.status.enabled) return "The camera is off";
@@ -121,6 +135,7 @@ export function stage({ zones = savedZones(), overlay } = {}) {
       () => [whyBlank(), state.settings.http.picture],
       (why, shown) => (why ? h("p.blank", why) : !shown && h("p.corner", "Picture turned off")),
     ),
+    dragReadout(),
     zones,
     overlay,
   );

@@ -4,7 +4,7 @@ import { button, card, note, row, tag } from "../core/controls.js";
 import { dialog } from "../core/dialogs.js";
 import { h, icon } from "../core/dom.js";
 import { follow, state } from "../core/state.js";
-import { commandTitle, gestureTitle, plain, typeTitle } from "../core/words.js";
+import { commandTitle, conditionTitle, gestureTitle, isDrag, plain, typeTitle } from "../core/words.js";
 import { editDevice } from "../parts/device-form.js";
 import { doorNote } from "../parts/door.js";
 import { still } from "../parts/hand.js";
@@ -43,11 +43,12 @@ function mappingRow(mapping) {
         "small",
         commandTitle(mapping),
         mapping.repeat && [" ", tag("repeats")],
-        needsConfirming(mapping) && [" ", tag("asks first")],
+        mapping.when && `, ${conditionTitle(mapping.when)}`,
+        !isDrag(mapping.gesture) && needsConfirming(mapping) && [" ", tag("asks first")],
       ),
       mapping.warning && h("small", tag("Cannot work", "warn"), " ", plain(mapping.warning)),
     ),
-    action("Test", testCommand),
+    !isDrag(mapping.gesture) && action("Test", testCommand),
     action("Edit", editMapping),
   );
 }

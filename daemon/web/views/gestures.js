@@ -5,7 +5,7 @@ import { dialog } from "../core/dialogs.js";
 import { h, icon } from "../core/dom.js";
 import { whileThere } from "../core/gone.js";
 import { follow, named, state } from "../core/state.js";
-import { actionTitle, gestureTitle, isBuiltIn, sentence } from "../core/words.js";
+import { actionTitle, gestureTitle, isBuiltIn, isSteering, sentence } from "../core/words.js";
 import { animated } from "../parts/hand.js";
 import { editMapping } from "../parts/mapping-form.js";
 import { practise } from "../parts/practice.js";
@@ -56,6 +56,7 @@ function details(gesture, close) {
           instead(() => editMapping({ gesture: name })),
         ),
       gesture.kind !== "trained" &&
+        !isSteering(name) &&
         button(
           isBuiltIn(gesture) ? "Teach it your way" : "Add examples",
           instead(() => recordExamples(name, gesture.held ? "pose" : "motion")),
@@ -101,6 +102,8 @@ function guide(gestures, taught, problem) {
     own
       ? tiles((gesture) => !isBuiltIn(gesture))
       : h("p.empty", "Show handcue any pose or movement three times, and it knows it."),
+    h("h2", "Drags and the pad"),
+    tiles(({ name }) => isSteering(name)),
     h("h2", "Poses"),
     tiles(({ kind }) => kind === "pose"),
     h("h2", "Movements"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pipelines.core.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES, STEERING
 from pipelines.files.recording import recording_lines
 from tests.rigs.signs import sign
 
@@ -11,7 +11,7 @@ def frames_of(api, gesture):
 
 
 def test_every_built_in_gesture_is_animated_within_its_square(api):
-    for gesture in GESTURES:
+    for gesture in GESTURES | STEERING:
         frames = frames_of(api, gesture)
         assert frames.shape[1:] == (21, 3), gesture
         assert 0 <= frames[..., :2].min() < frames[..., :2].max() <= 1, gesture

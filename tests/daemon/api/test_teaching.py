@@ -7,7 +7,9 @@ from functools import cache
 import pytest
 
 from daemon.config import load_config
+from daemon.errors import UserError
 from daemon.gestures import index
+from daemon.gestures.library import Library
 from daemon.runtime.journal import Recognised
 from pipelines.core.events import Gesture
 from pipelines.core.sighting import Sighting
@@ -125,6 +127,11 @@ def test_a_full_library_refuses_more_and_loses_nothing(api, tmp_path, monkeypatc
     monkeypatch.setattr(index, "MAX_GESTURES", 1)
     assert "limit is 1 gestures" in upload(api, "hook", example("hook")).json()["detail"]
     assert files(tmp_path) == before
+
+
+def test_a_drag_or_the_pad_cannot_be_taught(tmp_path):
+    with pytest.raises(UserError, match="cannot be taught"):
+        Library(tmp_path).add("Pad Up")
 
 
 def test_a_clash_is_named_at_once(api):

@@ -24,7 +24,7 @@ def connected(folder, broker, **sections):
     path.write_text(config_text(folder, broker.port, 1, **sections))
     session = BrokerSession(load_config(path), [], path, reports.append, print)
     try:
-        wait_for(lambda: session.tick() or session.link.connected, "the connection")
+        wait_for(lambda: session.tick() or session.controller.online, "the connection")
         yield session, lambda: [report.status for report in reports if isinstance(report, Result)]
     finally:
         session.stop()

@@ -12,7 +12,7 @@ PLAYER = {"entity_id": "media_player.living_room", "device": "a"}
 def test_a_remote_gets_the_key_names_of_its_integration(integration, key):
     room = Room(devices={"stick": {"type": "remote", "entity_id": "remote.stick", "remote_device": "tv"}})
     room.offer({"entity_id": "remote.stick", "integration": integration})
-    assert commands(room.send("stick", "ok"))[0]["data"] == {"command": key, "device": "tv"}
+    assert commands(room.send("stick", "ok"))[0]["data"] == {"command": key, "device": "tv", "delay_secs": 0}
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_where_the_next_track_is_not_a_channel_the_players_own_remote_is_used(in
     assert (command["action"], command["entity_id"], command["data"]) == (
         "remote.send_command",
         "remote.a",
-        {"command": key},
+        {"command": key, "delay_secs": 0},
     )
 
 
@@ -38,7 +38,8 @@ def test_without_that_remote_the_channel_is_not_sent_and_the_track_is(integratio
     effects = room.send("tv", "channel_down")
     assert (statuses(effects), commands(effects)) == (["not_sent"], [])
     described = describe_device("tv", room.devices["tv"], room.controller.offer)
-    assert [it.name for it in described.commands if not it.supported] == ["channel_up", "channel_down"]
+    unsupported = {it.name for it in described.commands if not it.supported}
+    assert unsupported & {"channel_up", "channel_down", "next_track"} == {"channel_up", "channel_down"}
     assert actions(room.send("tv", "next_track")) == ["media_player.media_next_track"]
 
 

@@ -55,7 +55,7 @@ class Arm:
         return [event for event in self.events(**options) if isinstance(event, Drag)]
 
     def said(self, **options):
-        return [event.name for event in self.events(**options) if isinstance(event, Gesture) and event.name != "close"]
+        return [event.name for event in self.events(**options) if isinstance(event, Gesture)]
 
 
 def outcomes(arm):

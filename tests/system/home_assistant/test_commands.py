@@ -160,7 +160,10 @@ def send(daemon, device, command, value=None):
 def test_the_tours_leave_out_no_command():
     toured = {(TYPES[kind].domains, step[0]) for kind, _, steps in TOURS.values() for step in steps}
     every = {(kind.domains, command) for kind in TYPES.values() for command in kind.commands}
-    assert every - toured == {(("vacuum",), "locate")}  # which changes no state, and has a test of its own
+    # These change no state of the demo's appliances. `locate` has a test of its own, and the rest are in test_sofa.
+    player = ("up", "down", "left", "right", "ok", "back", "home", "launch_app", "set_channel")
+    player += ("seek", "skip_forward", "skip_back")
+    assert every - toured == {(("vacuum",), "locate"), *((("media_player",), name) for name in player)}
 
 
 @pytest.mark.parametrize("entity", TOURS)

@@ -3,7 +3,7 @@
 import pytest
 
 from devices.discovery import Announcement, announce
-from pipelines.core.vocabulary import GESTURES
+from pipelines.core.vocabulary import GESTURES, STEERING
 from tests.rigs.daemon import Daemon
 from tests.rigs.home_assistant import entities_of
 from tests.rigs.mosquitto import retained
@@ -40,7 +40,7 @@ def test_it_is_one_device_with_every_entity(house, daemon):
 
 def test_a_gesture_reaches_the_event_entity_the_selection_and_a_device_trigger(house, daemon):
     offered = triggers(house, "Den")
-    assert set(offered) == set(GESTURES)
+    assert set(offered) == {*GESTURES, *STEERING}
     trigger = {key: value for key, value in offered["one"].items() if key != "metadata"}
     toggle = {"action": "switch.turn_off", "target": {"entity_id": "switch.decorative_lights"}}
     house.home.automate("on_one", {"triggers": [trigger], "actions": [toggle]})

@@ -59,6 +59,33 @@ def test_mapping_is_edited_tested_refused_on_conflict_and_removed(daemon, home, 
     assert not saved(daemon).get("mappings")
 
 
+def test_drag_step_size_condition_and_limits_are_set_in_the_forms(daemon, home, visit):
+    page = visit(daemon, "#appliances")
+    click(page, "Add a gesture (tv)")
+    page.get_by_label("When you show").select_option(label="Drag up or down")
+    expect(page.get_by_label("Action").locator("option")).to_have_text(["Volume", "Playback"])
+    page.get_by_text("Only at some times").click()
+    page.get_by_label("Depends on").select_option(TV["entity_id"])
+    page.get_by_label("While that is").fill("playing, paused")
+    click(page, "Save")
+    expect(page.get_by_text(f"Volume, while {TV['entity_id']} is playing or paused")).to_be_visible()
+
+    click(page, "Edit Thumb up: Volume up")
+    page.get_by_label("Size of a step").fill("2,5")
+    click(page, "Save")
+    expect(page.get_by_text("Volume up: by 2.5 volume points")).to_be_visible()
+
+    click(page, "Edit (tv)")
+    page.get_by_text("Limits").click()
+    page.get_by_label("Highest volume").fill("30")
+    click(page, "Save")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    daemon.api.post("/api/gestures/drag_vertical/simulate?distance=2")
+    open_tab(page, "Live")
+    expect(newest(page)).to_contain_text("Volume 30.")
+    assert home.appliances[TV["entity_id"]].volume == 30
+
+
 def test_keyboard_alone_edits_a_mapping_and_keeps_its_place(daemon, visit):
     page = visit(daemon, "#appliances")
     expect(page.get_by_role("heading", name="tv")).to_be_visible()

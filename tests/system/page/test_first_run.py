@@ -78,18 +78,19 @@ def test_first_run_leads_through_home_assistant_to_a_working_gesture(tmp_path, b
             expect(page.get_by_role("button", name=f"Added {name}")).to_be_visible()
 
         go_on(page, "Choose their gestures")
-        page.get_by_label("Thumb up").uncheck()
+        page.get_by_label("Thumb down").uncheck()
         click(page, "Use these gestures")
-        expect(page.get_by_label("OK sign")).to_be_checked()
+        expect(page.get_by_label("Three fingers")).to_be_checked()
         click(page, "Use these gestures")
         expect(page.get_by_text("All set")).to_be_visible()
         page.get_by_role("link", name="Finish").click()
 
         wait_for_bridge(listener, "handcue/front_room")
-        daemon.simulate("ok")
+        daemon.simulate("three")
+        daemon.simulate("thumb_up")
         home.wait(vacuum, "cleaning")
         expect(page.locator(".history")).to_contain_text("Done")
-        assert {"thumb_up", "thumb_down"} & {it["gesture"] for it in saved(daemon)["mappings"]} == {"thumb_down"}
+        assert [it["command"] for it in saved(daemon)["mappings"] if it["gesture"] == "thumb_down"] == ["dock"]
 
 
 def test_camera_that_is_plugged_in_later_is_found_by_search_and_shows_its_picture(tmp_path, visit):
@@ -138,7 +139,7 @@ def test_accepted_gestures_count_even_when_a_later_load_is_slower(configure, vis
 def test_finish_takes_the_ticked_suggestions_of_each_appliance(configure, visit):
     daemon = configure(devices={"tv": TV, "vacuum": VACUUM})
     page = visit(daemon, "#setup/6")
-    for gesture in ("Thumb up", "OK sign"):
+    for gesture in ("One finger", "Three fingers"):
         expect(page.get_by_label(gesture)).to_be_checked()
         page.get_by_role("link", name="Finish").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Live")

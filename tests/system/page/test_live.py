@@ -152,17 +152,17 @@ def test_guide_animates_and_practice_sends_nothing(start, home, visit):
 def test_in_the_demo_a_click_goes_through_the_real_pipeline_to_an_appliance(tmp_path, visit):
     with Demo(tmp_path) as demo:
         page = visit(demo, viewport=PHONE)
-        vacuum = page.get_by_role("group", name="Simulated vacuum")
-        expect(vacuum).to_contain_text("Docked")
-        page.get_by_role("button", name="OK sign vacuum").click()
+        tv = page.get_by_role("group", name="Simulated tv")
+        page.get_by_role("button", name="Pad down tv").click()
         expect(page.get_by_label("Play by itself")).not_to_be_checked()
-        expect(vacuum).to_contain_text("Cleaning", timeout=90_000)
+        expect(tv.locator(".chosen")).to_have_text("Summit", timeout=90_000)
         expect(page.locator(".history")).to_contain_text("% sure")
-        for part in (page.locator(".stage"), vacuum, page.locator(".chips").first, newest(page)):
+        for part in (page.locator(".stage"), tv, page.locator(".chips").first, newest(page)):
             expect(part).to_be_in_viewport()
 
         asked = []
         page.on("request", lambda request: "/perform/" in request.url and asked.append(request.url.split("/")[-1]))
-        with page.expect_response("**/perform/swipe_right"):
-            page.get_by_role("button", name="Swipe right").click()  # which works only on a selected appliance
-        assert asked == ["swipe_right"]
+        with page.expect_response("**/perform/drag_vertical"):
+            page.get_by_role("button", name="Drag up or down").click()  # which works only on a selected appliance
+        assert asked == ["drag_vertical"]
+        expect(page.locator(".stage")).to_contain_text("tv · Volume")
