@@ -98,7 +98,7 @@ class Take:
 
     def __init__(self, rng: np.random.Generator, palm: Shape) -> None:
         self.rng, self.frames = rng, [(palm, 0j)]
-        self.hold(palm, 1.3)
+        self.hold(palm, 2.0)
 
     @property
     def now(self) -> float:

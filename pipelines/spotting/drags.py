@@ -1,6 +1,7 @@
 """Drags: the hand closes to a fist, moves along one axis, and opens."""
 
 import math
+from collections import deque
 from collections.abc import Collection
 from statistics import fmean
 
@@ -19,9 +20,11 @@ IN_PLACE = (0.25, 0.45)  # seconds and palm lengths within which a hand stays as
 PAUSE = (0.25, 0.2)  # the same, for a hand that was closed on its way there
 GRIP_TIME = 0.2  # seconds of fist before a drag can start
 START = 0.35  # palm lengths along an axis that make a clear movement, beyond what is needed to outweigh the other:
-SLANT = 1.7  # each palm length across the axis needs this many along it, since an arm moves in arcs
+SLANT = 3.0  # each palm length across the axis needs this many along it, since an arm moves in arcs
 DECIDED = 1.3  # palm lengths from which the longer way is the axis, however slanted
 SWAY_TIME = 1.2  # seconds; a fist that takes longer to get that far is only swaying
+
+SAME_PLACE = 1.5  # a hand whose size has changed by a greater factor is at another distance from the camera
 
 ONWARD, BACKWARD = 0.02, 0.12  # palm lengths that change the distance; tremor is smaller than the second
 SMOOTHING = 0.15  # palm lengths; a smaller step between looks is followed only in part
@@ -38,9 +41,9 @@ _AXES = {"drag_horizontal": 1 + 0j, "drag_vertical": 1j}
 class _Stroke:
     """A drag under way, or a movement that becomes one unless the arm turns out to be dropping."""
 
-    def __init__(self, name: str, fist: list[Glance], origin: complex) -> None:
+    def __init__(self, name: str, fist: list[Glance], origin: complex, size: float) -> None:
         self.name, self.started, self.over = name, False, False
-        self._origin, self._size = origin, size_of(fist)
+        self._origin, self._size = origin, size
         self._reach = fmean(glance.reach for glance in fist)
         self._glances = fist[:-1]
         self._distance = self._smooth = self._way = 0.0
@@ -111,6 +114,7 @@ class DragSpotter:
     def __init__(self) -> None:
         self._recent: list[Glance] = []
         self._fist: list[Glance] = []  # since the hand closed or paused; empty if it is not ready to drag
+        self._open: deque[Glance] = deque(maxlen=15)  # the latest looks at the open hand
         self._stroke: _Stroke | None = None
         self.closed_at = -math.inf  # when a hand last closed in place
 
@@ -123,6 +127,8 @@ class DragSpotter:
             self._recent, self._fist = [], []
         if glance:
             self._recent = [*(it for it in self._recent if t - it.t < SWAY_TIME), glance]
+            if glance.shows("palm") >= FIST:
+                self._open.append(glance)
             if not self._stroke:
                 self._grip(glance)
                 self._stroke = self._begun(glance, mapped)
@@ -139,7 +145,7 @@ class DragSpotter:
 
     def _grip(self, glance: Glance) -> None:
         recent = self._recent
-        if glance.resting or glance.reach > OPEN:
+        if glance.resting or _is_open(glance):
             self._fist = []
         elif self._fist:
             fist = self._fist
@@ -147,16 +153,22 @@ class DragSpotter:
             self._fist = [*(it for it in fist if glance.t - it.t < (SWAY_TIME if swaying else IDLE)), glance]
         elif _is_fist(glance):
             before, paused = since(recent, glance.t - 2 * IN_PLACE[0]), since(recent, glance.t - PAUSE[0])
-            if any(it.reach > OPEN for it in before or recent) and is_calm(recent, *IN_PLACE):
+            if any(map(_is_open, before or recent)) and is_calm(recent, *IN_PLACE):
                 self._fist, self.closed_at = [glance], glance.t
             elif all(map(_is_fist, paused)) and is_calm(recent, *PAUSE):
                 self._fist = paused
+
+    def _palm_length(self) -> float:
+        """Across a room a fist's size is read up to 30% wrong, and an open hand's about 5%."""
+        closed = size_of(self._fist)
+        opened = size_of(self._open) if self._open else closed
+        return opened if max(opened / closed, closed / opened) < SAME_PLACE else closed
 
     def _begun(self, glance: Glance, mapped: Collection[str]) -> _Stroke | None:
         fist = self._fist
         if not fist or glance.t - fist[0].t < GRIP_TIME - 1e-3:
             return None
-        size = size_of(fist)
+        size = self._palm_length()
         first = [it.palm for it in fist[:4] if abs(it.palm - fist[0].palm) < BACKWARD * size]
         origin = sum(first) / len(first)
         moved = (glance.palm - origin) / size
@@ -167,8 +179,12 @@ class DragSpotter:
             return None
         name, self._fist = "drag_vertical" if abs(moved.imag) > abs(moved.real) else "drag_horizontal", []
         meant = fmean(it.shows("fist") for it in fist) >= FIST
-        return _Stroke(name, fist, origin) if meant and name in mapped else None
+        return _Stroke(name, fist, origin, size) if meant and name in mapped else None
 
 
 def _is_fist(glance: Glance) -> bool:
-    return glance.shows("fist") >= FIST and glance.reach < CLOSED
+    return glance.shows("fist") >= FIST
+
+
+def _is_open(glance: Glance) -> bool:
+    return glance.reach > OPEN and not _is_fist(glance)

@@ -19,6 +19,8 @@ UP, RIGHT = 1j, 1
 
 @cache
 def shape(pose):
+    if pose == "fist read too large":
+        return 1.25 * shape("fist")
     hands = [it.hands[0].points for it in perform([pose], wake=False, fps=5) if it.hands]
     points = hands[len(hands) // 2]
     return (points - geometry.centre(points) * [1, 1, 0]) * PALM_PX / np.linalg.norm(points[9] - points[0])
@@ -71,6 +73,10 @@ def test_a_drag_is_one_drag_of_its_length_and_nothing_else(way, seconds):
     assert {it.name for it in drags} == {"drag_vertical" if way.imag else "drag_horizontal"}
     assert drags[-1].distance == pytest.approx(2 * (way.real + way.imag), rel=0.05)
     assert arm.said() == []
+
+
+def test_the_palm_length_is_the_open_hands():
+    assert outcomes(Arm().hold("fist read too large").move(2 * UP).hold("palm")) == [("end", 2)]
 
 
 def test_tremor_and_opening_leave_the_distance_alone():
