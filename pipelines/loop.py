@@ -10,15 +10,17 @@ from pipelines.core.frame import BadFrameError, Frame
 from pipelines.core.sighting import Hand, Sighting
 from pipelines.spotting.recogniser import Recogniser
 from pipelines.tracking.crops import palm_centre
+from pipelines.tracking.lookout import Plan
 from pipelines.tracking.networks import ModelSize, Networks
 from pipelines.tracking.notices import Notices
 from pipelines.tracking.pace import Pace
 from pipelines.tracking.settings import TrackingSettings
-from pipelines.tracking.tracker import Plan, Tracker
+from pipelines.tracking.tracker import Tracker
 
 DETECTOR: ModelSize = "lite"  # cheaper than the full one, and better on dim and noisy pictures
 
 # Looks a second.
+EMPTY_RATE = 3.4  # asleep, with nobody in view and nothing moving
 ASLEEP_RATE = 5.0
 WAKING_RATE = 10.0  # a hand is holding the wake pose
 WAITING_RATE = 12.0  # awake, with no hand and nothing moving
@@ -137,7 +139,9 @@ class Loop:
         stirring = t - self._moved_at < QUIET_TIME
         if attention.awake or self.follow_all:
             return AWAKE_RATE if stirring else WAITING_RATE
-        return ASLEEP_RATE if attention.hand is None else WAKING_RATE
+        if attention.hand is not None:
+            return WAKING_RATE
+        return ASLEEP_RATE if stirring or self._tracker.occupied else EMPTY_RATE
 
     def _count_look(self, t: float) -> None:
         self._looks.append(t)

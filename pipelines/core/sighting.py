@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ class Hand:
     owner: int | None = None  # the id of that body
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Body:
     """One person, as last read. Each point is x, y and how likely it is to be in sight; pairs are left, then right."""
 
@@ -51,12 +52,12 @@ class Body:
     def feet(self) -> Floats:
         return self.points[9:]
 
-    @property
+    @cached_property
     def neck(self) -> tuple[float, float]:
         x, y, _ = self.shoulders.mean(axis=0).tolist()
         return x, y
 
-    @property
+    @cached_property
     def span(self) -> float:
         """The width of the shoulders, about a third of a metre. Seen from the side, the neck's length tells it."""
         left, right = self.shoulders[:, :2].tolist()

@@ -1,9 +1,10 @@
 """Looking for one person's hands: within their reach, and at the ends of their arms."""
 
-from pipelines.core.sighting import VISIBLE, Body, Motion
+from collections.abc import Iterator
+
+from pipelines.core.sighting import VISIBLE, Body
 from pipelines.tracking.crops import PALM_LENGTHS_PER_CROP, Crop, lean, tile
-from pipelines.tracking.finder import FOLLOWED_PRESENCE, UPRIGHT, HandFinder
-from pipelines.tracking.flow import carry
+from pipelines.tracking.finder import UPRIGHT, HandFinder
 from pipelines.tracking.identity import arm_of
 from pipelines.tracking.people import REACH, Person
 from pipelines.tracking.scene import Scene
@@ -34,10 +35,18 @@ def look_within_reach(person: Person, scene: Scene, finder: HandFinder, urgent: 
     finder.discover(person.reach(scene.frame.size), wanted=is_news)
 
 
-def look_at_arms(person: Person, scene: Scene, finder: HandFinder, in_stroke: bool) -> None:
-    """At the end of each raised arm that has moved and has no hand yet, once for each reading of the arms.
+def look_at_arms(person: Person, scene: Scene, finder: HandFinder) -> None:
+    """The detector goes by the colour of skin, so in poor light it misses a hand that an upright forearm gives away."""
+    for end, in_sight in unseen_hands(person, scene, finder):
+        if not (in_sight and abs(end.angle) < UPRIGHT and finder.guess(end)):
+            closer = tile(end.x, end.y, REACH * person.body.span, *scene.frame.size)
+            finder.discover(closer, wanted=lambda crop: _may_be_raised(crop, person))
 
-    In a stroke the fingers are a blur, and the arm speaks for the hand as much as having just seen it would.
+
+def unseen_hands(person: Person, scene: Scene, finder: HandFinder) -> Iterator[tuple[Crop, bool]]:
+    """The end of each raised arm that has moved and has no hand yet, and whether its wrist is in sight.
+
+    Each comes once for each reading of the arms, and only while there are calls to spare.
     """
     body = person.body
     for side in sorted(person.arms_owed, key=lambda side: body.knuckles[side, 1]):
@@ -46,35 +55,9 @@ def look_at_arms(person: Person, scene: Scene, finder: HandFinder, in_stroke: bo
         person.arms_owed.remove(side)
         x, y, _ = body.knuckles[side].tolist()
         taken = any((arm := arm_of(hand, [body])) and arm.sure and arm.side == side for hand in finder.hands)
-        if taken or not is_raised(body, side) or not scene.changed_area(x, y, PALM * body.span, person.read_before):
-            continue
-        end = Crop(x, y, PALM_LENGTHS_PER_CROP * PALM * body.span, lean(body.elbows[side], body.knuckles[side]))
-        in_sight = body.wrists[side, 2] > VISIBLE
-        if in_stroke:
-            if in_sight:
-                finder.guess(end, FOLLOWED_PRESENCE)
-        elif not (in_sight and abs(end.angle) < UPRIGHT and finder.guess(end)):
-            closer = tile(x, y, REACH * body.span, *scene.frame.size)
-            finder.discover(closer, wanted=lambda crop: _may_be_raised(crop, person))
-
-
-def is_sweeping(person: Person, scene: Scene) -> bool:
-    """Whether as much as a hand has just moved above the lap. It needs no reading of the arms, which may be stale."""
-    return person.has_moved(scene, scene.frame.t, depth=LAP, size=PALM)
-
-
-def carry_arms(person: Person, scene: Scene) -> None:
-    """An arm says where its hand was, and the pixels how it moves: in a blur they err half as much as the arm."""
-    for side, (x, y) in enumerate(person.ends):
-        motion = person.motions[side] = carry(scene, x, y, PALM * person.body.span, person.motions[side])
-        if motion:
-            person.ends[side] = motion.x, motion.y
-
-
-def raised_motions(person: Person) -> list[Motion]:
-    lowest = person.body.neck[1] + LAP * person.body.span
-    moving = ((side, motion) for side, motion in enumerate(person.motions) if motion)
-    return [motion for side, motion in moving if motion.y < lowest or is_raised(person.body, side)]
+        if not taken and is_raised(body, side) and scene.changed_area(x, y, PALM * body.span, person.read_before):
+            angle = lean(body.elbows[side], body.knuckles[side])
+            yield Crop(x, y, PALM_LENGTHS_PER_CROP * PALM * body.span, angle), body.wrists[side, 2] > VISIBLE
 
 
 def _may_be_raised(crop: Crop, person: Person) -> bool:

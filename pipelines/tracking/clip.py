@@ -12,11 +12,12 @@ from pipelines.core.frame import BadFrameError, Frame
 from pipelines.core.sighting import Attention, Hand, Sighting
 from pipelines.tracking.crops import crop_round, palm_length
 from pipelines.tracking.finder import PRESENCE, HandFinder
+from pipelines.tracking.lookout import Plan
 from pipelines.tracking.networks import Networks, both_detectors
 from pipelines.tracking.photo import find_in_photo
 from pipelines.tracking.scene import smoothed
 from pipelines.tracking.settings import TrackingSettings
-from pipelines.tracking.tracker import Plan, Tracker
+from pipelines.tracking.tracker import Tracker
 
 MIN_INTERVAL = 1 / 26  # s; a faster video is thinned out, so that 30 fps gives the live loop's 15 looks a second
 MAX_HELD_PIXELS = 100_000_000  # a longer clip is tracked in parts: 11 s of 640x480 at 30 fps

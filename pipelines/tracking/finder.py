@@ -57,6 +57,7 @@ class HandFinder:
     asleep: bool = False  # only a hand that is held up matters, and such a hand is sharp
     spent: int = 0
     saw_tiny_hand: bool = False
+    _crops: dict[bytes, Crop] = field(default_factory=dict)
 
     @cached_property
     def view(self) -> View:
@@ -74,8 +75,13 @@ class HandFinder:
         self.spent += 1
         return self.networks.pose(self.view, crop)
 
+    def crop_of(self, hand: Floats) -> Crop:
+        if (key := hand.tobytes()) not in self._crops:
+            self._crops[key] = crop_round(hand)
+        return self._crops[key]
+
     def hand_in(self, crop: Crop) -> Floats | None:
-        placed = ((hand, crop_round(hand)) for hand in self.hands)
+        placed = ((hand, self.crop_of(hand)) for hand in self.hands)
         return next(
             (hand for hand, own in placed if own.distance(crop.x, crop.y) < 0.3 * max(own.side, crop.side)), None
         )

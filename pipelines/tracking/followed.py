@@ -75,7 +75,7 @@ class FollowedHand:
         if self.motion and self.motion.speed > REPEAT_SPEED * self.trace.length:
             return False
         age = t - self.read_at
-        return large and not self.lost and age < REPEAT_TIME and self._speed * age < REPEAT_ERROR
+        return not self.lost and (self.resting or (large and age < REPEAT_TIME and self._speed * age < REPEAT_ERROR))
 
     def worth_a_look(self, scene: Scene, thorough: bool) -> bool:
         """Not if it was lost, and all that is left in its place is the room, or what has been looked at already."""
@@ -84,6 +84,9 @@ class FollowedHand:
         if there.size and self.lost and not (thorough or self.motion):
             return there.mean() > EMPTY and (self.read_at > lately or scene.changed_area(*place, lately) > 0)
         return there.size > 0
+
+    def is_missing(self, scene: Scene, finder: HandFinder, thorough: bool = False) -> bool:
+        return not (self.resting or finder.has_hand_in(self.crop)) and self.worth_a_look(scene, thorough)
 
     def follow(self, scene: Scene, finder: HandFinder, thorough: bool) -> bool:
         """Whether the hand is where it is expected."""

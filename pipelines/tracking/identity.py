@@ -81,21 +81,19 @@ class LastSeen:
         nearest = min(math.dist(place, (other.x, other.y)) for place in places)
         return nearest / large if large <= MAX_GROWTH * small else math.inf
 
-    def mismatch(self, other: "LastSeen") -> float:
+    def mismatch(self, other: "LastSeen", fresh: Sequence[Body]) -> float:
         """Small if the other could be this hand, infinite if it cannot be."""
         away, unseen = self.away(other), other.t - self.t
         if away > min(REACH + REACH_RATE * unseen, MAX_REACH):
             return math.inf
         # A hand that has hardly moved is the same one, whatever the pose network has made of the arms meanwhile.
-        mine, theirs = self.arm, other.arm
-        if (
-            mine
-            and theirs
-            and theirs.sure
-            and away > REACH
-            and (mine.body.id, mine.side) != (theirs.body.id, theirs.side)
-        ):
-            return math.inf
+        if (mine := self.arm) and away > REACH:
+            if theirs := other.arm:
+                elsewhere = theirs.sure and (mine.body.id, mine.side) != (theirs.body.id, theirs.side)
+            else:
+                elsewhere = any(body.id == mine.body.id for body in fresh)
+            if elsewhere:
+                return math.inf
         return away + abs(math.log(other.length / self.length)) + unseen
 
 
@@ -115,7 +113,8 @@ class Identities:
         seen = [LastSeen.of(t, points) for points in hands]
         for new, points in zip(seen, hands, strict=True):
             new.arm = arm_of(points, bodies)
-        pairs = [(old.mismatch(new), known, i) for known, old in self.last_seen.items() for i, new in enumerate(seen)]
+        earlier = self.last_seen.items()
+        pairs = [(old.mismatch(new, fresh), known, i) for known, old in earlier for i, new in enumerate(seen)]
         ids: dict[int, int] = {}
         for mismatch, known, i in sorted(pairs):
             if mismatch < math.inf and i not in ids and known not in ids.values():

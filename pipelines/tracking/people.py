@@ -1,13 +1,13 @@
 """The people in view: found where the picture changes, and read again only when they move."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
 
-from pipelines.core.sighting import Body, Floats, Motion
-from pipelines.tracking.crops import Crop, crop_round, tile
+from pipelines.core.sighting import VISIBLE, Body, Floats, Motion
+from pipelines.tracking.crops import Crop, tile
 from pipelines.tracking.finder import HandFinder
 from pipelines.tracking.flow import carry
 from pipelines.tracking.networks import PERSON_SIDE, PoseReading
@@ -15,8 +15,7 @@ from pipelines.tracking.scene import Scene
 from pipelines.tracking.search import PRECAUTION, Activity, Ration, Search
 
 MAX_PEOPLE = 4
-MIN_FIGURE_SCORE = 0.45
-SURE_FIGURE_SCORE = 0.7  # a hand close to the lens scores up to about this
+MIN_FIGURE_SCORE = 0.65  # a cushion scores up to about this
 PRESENCE = 0.7  # of a body
 MEMORY = 10.0  # s for which somebody who is lost, and then found in the same place, is the same person
 LEAST_REGION = 0.4  # picture widths
@@ -29,12 +28,12 @@ STIR = 0.15  # the side of a square as large as what must change for somebody to
 
 
 class Person:
-    def __init__(self, known: int, reading: PoseReading, t: float, sure: bool) -> None:
-        self.sure = sure  # that it is no hand, or part of somebody else
+    def __init__(self, known: int, reading: PoseReading, t: float) -> None:
         self.body = Body(reading.points, known)
         self.read_at = self.read_before = t
         self.crop = reading.crop
         self.ends = [(x, y) for x, y, _ in self.body.knuckles.tolist()]  # of the arms, carried on since the reading
+        self.ends_before = self.ends.copy()  # at the look before
         self.motions: list[Motion | None] = [None, None]  # of those, at this look
         self.walking = False  # at this look
         self.ration = Ration()  # of readings
@@ -46,7 +45,8 @@ class Person:
         self.read_before = self.read_at
         self.body, self.read_at = Body(reading.points, self.body.id), t
         self.crop, self.misses, self.arms_owed = reading.crop, 0, [0, 1]
-        self.ends = [(x, y) for x, y, _ in self.body.knuckles.tolist()]
+        read = zip(self.body.knuckles.tolist(), self.ends, strict=True)
+        self.ends = [(x, y) if seen > VISIBLE / 2 else carried for (x, y, seen), carried in read]
 
     @property
     def established(self) -> bool:
@@ -125,17 +125,15 @@ class People:
             self._lost.append(person)
             self._search.sweep.append(person.reach(self._scene.frame.size))
 
-    def search(self, finder: HandFinder) -> None:
-        """One look for somebody new, if any is owed."""
+    def search(self, finder: HandFinder, wanted: bool) -> None:
+        """One look for somebody new, if any is owed. It stays owed while it is not `wanted`."""
         search = self._search
-        for person in self.present.copy():
-            doubted = not person.sure and self._is_taken(person.body.nose[:2], finder, person)
-            if doubted or any(_is_inside(person.body, hand) for hand in finder.hands):
-                self.present.remove(person)
+        hands = [finder.crop_of(hand) for hand in finder.hands]
+        self.present[:] = [each for each in self.present if not any(_is_inside(each.body, hand) for hand in hands)]
         for person in self.present:
             for place in person.places(self._scene, 1.0):
                 search.explain(place)
-        if finder.exhausted or len(self.present) == MAX_PEOPLE:
+        if not wanted or finder.exhausted or len(self.present) == MAX_PEOPLE:
             return
         regions = search.regions(PRECAUTION * (1 + len(self.present)))
         if region := search.sweep.popleft() if search.sweep else next(regions, None):
@@ -146,8 +144,7 @@ class People:
         self._lost = [person for person in self._lost if t - person.read_at < MEMORY]
         for figure in finder.figures(region, MIN_FIGURE_SCORE)[:MAX_PEOPLE]:
             known = any(math.dist(figure.head, each.nose[:2]) < SAME_PERSON * each.span for each in self.bodies())
-            doubted = figure.score < SURE_FIGURE_SCORE and self._is_taken(figure.head, finder)
-            if known or doubted or len(self.present) == MAX_PEOPLE:
+            if known or len(self.present) == MAX_PEOPLE:
                 continue
             reading = finder.pose(figure.crop)
             if not _shows_somebody(reading) or any(_is_at(person, reading.points) for person in self.present):
@@ -155,20 +152,12 @@ class People:
             if person := next((each for each in self._lost if _is_at(each, reading.points, 2 * SAME_PERSON)), None):
                 self._lost.remove(person)
                 person.found(reading, t)
-            self.present.append(person or Person(next(self._ids), reading, t, figure.score >= SURE_FIGURE_SCORE))
+            self.present.append(person or Person(next(self._ids), reading, t))
             self._search.sweep.clear()  # whoever else is there will be found when they move
 
-    def _is_taken(self, head: Iterable[float], finder: HandFinder, person: Person | None = None) -> bool:
-        """Whether what is taken for a head lies in a hand, or on somebody else."""
-        x, y = head
-        others = (each.body for each in self.present if each is not person)
-        on_body = any(abs(x - body.neck[0]) < body.span and y > body.nose[1] - body.span for body in others)
-        return on_body or any(crop.distance(x, y) < crop.side / 2 for crop in map(crop_round, finder.hands))
 
-
-def _is_inside(body: Body, hand: Floats) -> bool:
+def _is_inside(body: Body, crop: Crop) -> bool:
     """Fingers close to the lens pass for a little person."""
-    crop = crop_round(hand)
     return body.span < crop.side / 3 and crop.distance(*body.neck) < crop.side / 2
 
 

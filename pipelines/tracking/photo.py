@@ -10,7 +10,7 @@ from pipelines.core.frame import Frame
 from pipelines.core.sighting import Floats
 from pipelines.tracking.crops import Crop, palm_centre, tiles, whole
 from pipelines.tracking.denoise import lift_shadows, measure_noise
-from pipelines.tracking.finder import GUESSED_PRESENCE, MIN_PALM_SCORE, PRESENCE, HandFinder
+from pipelines.tracking.finder import GUESSED_PRESENCE, MIN_PALM_SCORE, PRESENCE, UPRIGHT, HandFinder
 from pipelines.tracking.networks import both_detectors
 from pipelines.tracking.settings import TrackingSettings
 
@@ -39,8 +39,10 @@ def _in_room(frame: Frame, settings: TrackingSettings) -> list[Floats]:
 
 
 def _zoom_in(finder: HandFinder) -> None:
-    """Once a hand is found, only a higher one matters: the raised hand is the one judged."""
+    """The raised hand is the one judged. So once one is found only a higher one matters, and none if it is held up."""
     finder.discover(whole(*finder.frame.size), doubt=DOUBT_ONCE_FOUND if finder.hands else 0)
+    if any(_is_held_up(finder, points) for points in finder.hands):
+        return
     for level, zoom in enumerate(ZOOMS):
         doubt = DOUBT_ONCE_FOUND if finder.hands else DOUBT_PER_ZOOM * level
         for region in tiles(*finder.frame.size, zoom * max(finder.frame.size)):
@@ -48,6 +50,11 @@ def _zoom_in(finder: HandFinder) -> None:
                 finder.discover(region, doubt=doubt)
         if finder.hands:
             return
+
+
+def _is_held_up(finder: HandFinder, points: Floats) -> bool:
+    crop = finder.crop_of(points)
+    return abs(crop.angle) < UPRIGHT / 2 and finder.is_sure_of(crop)
 
 
 def _close_up(frame: Frame, settings: TrackingSettings, needed: float) -> list[Floats]:

@@ -13,21 +13,12 @@ from pipelines.loop import Loop
 from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
 from pipelines.synthetic.painter import paint
 from pipelines.synthetic.performer import perform
-from pipelines.tracking.networks import Network
 from pipelines.tracking.settings import TrackingSettings, Zone
 from tests.rigs.room import SIZE, film, noisy, palm, room
 from tests.rigs.slow_machine import SlowMachine
 
 HD = (1280, 720)
 SCREEN = np.s_[40:200, 360:620]
-
-
-@pytest.fixture
-def calls(monkeypatch):
-    """Grows by one for each call of a network."""
-    made, run = [], Network.run
-    monkeypatch.setattr(Network, "run", lambda network, picture: made.append(1) or run(network, picture))
-    return made
 
 
 def new_loop(*zones, wake=True):
@@ -86,13 +77,13 @@ def flicker(t):
 def test_a_quiet_room_costs_no_network_calls_and_few_decodes(calls, scene):
     """Field failure 16."""
     decoded = []
-    loop, frames = new_loop(), film(lambda t: decoded.append(t) or scene(t), 16)
-    looks(loop, frames[:360])
+    loop, frames = new_loop(), film(lambda t: decoded.append(t) or scene(t), 10)
+    looks(loop, frames[:180])
     calls.clear(), decoded.clear()
-    looks(loop, frames[360:])
+    looks(loop, frames[180:])
     assert not calls
-    assert len(decoded) == pytest.approx(5 * 4, abs=1)
-    assert loop.rate == pytest.approx(5, abs=0.1)
+    assert len(decoded) == pytest.approx(3.4 * 4, abs=1)
+    assert loop.rate == pytest.approx(3.4, abs=0.1)
 
 
 @pytest.mark.parametrize("x", [150, 490], ids=["beside it", "in front of it"])
