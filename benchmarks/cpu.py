@@ -2,14 +2,14 @@
 
 python -m benchmarks.cpu --data FOLDER --mediapipe PYTHON
 
-Needs Mosquitto and an otherwise idle machine.
+Needs Mosquitto. On a machine that is not idle, both programs take longer.
 """
 
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from itertools import chain, cycle, islice, repeat
 from pathlib import Path
 
 import cv2
@@ -40,6 +40,10 @@ def footage(data: Path, room: Picture) -> list[Footage]:
     def videos(folder: str, names: str) -> Iterator[Picture]:
         return chain.from_iterable(video_pictures(data / folder / f"{name}.mp4") for name in names.split())
 
+    def to_and_fro(name: str) -> Iterator[Picture]:
+        pictures = list(videos("ipn-clips", name))
+        yield from pictures + pictures[::-1]
+
     def on_screen(picture: Picture) -> Picture:
         shown = room.copy()
         shown[SCREEN] = cv2.resize(picture, shown[SCREEN].shape[1::-1])
@@ -56,6 +60,7 @@ def footage(data: Path, room: Picture) -> list[Footage]:
         Footage("People busy at home, asleep", videos("rooms", at_home)),
         Footage("The drawn hand commanding", (paint(each, room) for each in performed)),
         Footage("Real hands commanding, waking off", videos("ipn-clips", near), wake=False),
+        Footage("One real person commanding, waking off", cycle(to_and_fro("swipe_left-4")), wake=False),
     ]
 
 

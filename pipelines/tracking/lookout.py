@@ -129,14 +129,14 @@ class Lookout:
     def _follow(self, chief: list[FollowedHand], wanted: list[FollowedHand], finder: HandFinder, plan: Plan) -> None:
         """Each hand where it is expected; failing that at the end of its arm, or else round about."""
         scene, commanding = self.scene, self._commanding(plan)
-        if plan.hurried and commanding:
-            finder.allowance += 1  # for an arm
-        elif plan.hurried and plan.attention.awake and in_stroke(hand.motion for hand in wanted):
+        if plan.hurried and plan.attention.awake and not commanding and in_stroke(hand.motion for hand in wanted):
             # The stroke would be over before a search was, so the pixels alone carry a hand that has no arm.
             finder.allowance = any(not hand.lost for hand in wanted) or scene.frame.t - self._called_at > PRECAUTION
         for hand in chief:
             if not (plan.hurried and (hand.resting or (hand.lost and hand.owner is not None))):
                 hand.follow(scene, finder, plan.thorough)
+        if plan.hurried and commanding:
+            finder.allowance = finder.spent + 2  # the arms, and one try at a hand
         for person in commanding:
             follow_arms(person, [hand for hand in wanted if hand.owner == person.body.id], self.people, finder, scene)
         for hand in wanted if not plan.attention.both else chief:

@@ -1,17 +1,17 @@
 """Following somebody's arms through a stroke, in which the fingers blur."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from pipelines.core.sighting import VISIBLE, Motion
 from pipelines.tracking.arms import LAP, PALM, is_raised, unseen_hands
-from pipelines.tracking.finder import FOLLOWED_PRESENCE, HandFinder
+from pipelines.tracking.finder import FOLLOWED_PRESENCE, WIDER, HandFinder
 from pipelines.tracking.flow import carry
 from pipelines.tracking.followed import FollowedHand
 from pipelines.tracking.people import People, Person
 from pipelines.tracking.scene import Scene
 
 STROKE_SPEED = 2.0  # palm lengths a second
-LONG_GAP = 0.11  # s between looks, over which the pixels lose an arm
 
 
 def in_stroke(motions: Iterable[Motion | None]) -> bool:
@@ -41,15 +41,15 @@ def follow_arms(
         people.read(person, finder)
     if person.read_at != t:
         return
-    if scene.interval > LONG_GAP:
-        _retrace(person, scene.interval)
+    _retrace(person, scene.interval)
     for hand in hands:
         if (arm := hand.trace.arm) and not finder.is_sure_of(hand.crop) and hand.has_left(person.body):
             finder.withdraw(hand.crop)  # it has stuck to a sleeve or a knee
             hand.move_to(person.body, arm.side, scene.interval, person.motions[arm.side])
     for end, in_sight in unseen_hands(person, scene, finder):
-        if in_sight:  # which speaks for the hand as much as having just seen it would
-            finder.guess(end, FOLLOWED_PRESENCE)
+        # A wrist in sight speaks for the hand as much as having just seen it would. A smear is larger than its hand.
+        if in_sight and not finder.guess(end, FOLLOWED_PRESENCE):
+            finder.guess(end.widened(WIDER), FOLLOWED_PRESENCE)
 
 
 def is_arm_in_sight(hand: FollowedHand, people: Iterable[Person], t: float) -> bool:
@@ -65,8 +65,9 @@ def raised_motions(person: Person) -> list[Motion]:
 
 
 def _retrace(person: Person, seconds: float) -> None:
-    """Take each arm's motion from where it was, and where it has just been read."""
+    """Where the pixels have lost an arm, its motion is from where it was to where it has just been read."""
     length = PALM * person.body.span
     for side, ((x, y), (from_x, from_y)) in enumerate(zip(person.ends, person.ends_before, strict=True)):
-        if person.body.wrists[side, 2] > VISIBLE / 2:
+        carried = (motion.x, motion.y) if (motion := person.motions[side]) else (from_x, from_y)
+        if person.body.wrists[side, 2] > VISIBLE / 2 and math.dist((x, y), carried) > length:
             person.motions[side] = Motion(x, y, (x - from_x) / seconds, (y - from_y) / seconds, length)
