@@ -91,13 +91,18 @@ class HandFinder:
 
     def is_sure_of(self, crop: Crop) -> bool:
         hand = self.hand_in(crop)
-        return hand is not None and all(hand is not other for other in self.doubtful)
+        return hand is not None and self.is_plain(hand)
+
+    def is_plain(self, hand: Floats) -> bool:
+        return all(hand is not other for other in self.doubtful)
 
     def vouch(self, body: Body) -> None:
         """This body is as it was read, so it overrules hands that are other parts of it."""
         self.fresh.append(body)
         self.hands[:] = [
-            hand for hand in self.hands if is_at_a_wrist(hand, self.bodies()) or not is_another_part(hand, body)
+            hand
+            for hand in self.hands
+            if is_at_a_wrist(hand, self.bodies()) or not is_another_part(hand, body, self.is_plain(hand))
         ]
 
     def withdraw(self, crop: Crop) -> None:
@@ -183,13 +188,13 @@ class HandFinder:
         return self.networks.read(self.view, crop if framed else better, quick and not unsure)
 
     def _add(self, reading: Reading, fits: Callable[[Floats], bool] | None = None, resting: bool = False) -> bool:
-        points = reading.points
+        points, plain = reading.points, reading.presence >= ROOM_PRESENCE
         if not np.isfinite(points).all():
             return False
         if not is_at_a_wrist(points, self.bodies()):
             doubtful = reading.presence < (RESTING_PRESENCE if resting else ROOM_PRESENCE)
             in_room = doubtful and self.scene and self.scene.foreground_at(points) < PART_OF_ROOM
-            if in_room or any(is_another_part(points, body) for body in self.fresh):
+            if in_room or any(is_another_part(points, body, plain) for body in self.fresh):
                 return False
         x, y = palm_centre(points)
         apart = (math.dist((x, y), palm_centre(other)) / palm_length(other) for other in self.hands)
@@ -200,7 +205,7 @@ class HandFinder:
             return False
         points[:, 2] -= points[0, 2]
         self.hands.append(points)
-        if reading.presence < ROOM_PRESENCE:
+        if not plain:
             self.doubtful.append(points)
         return True
 

@@ -51,10 +51,13 @@ def is_at_a_wrist(points: Floats, bodies: Sequence[Body]) -> bool:
     return arm is not None and arm.sure
 
 
-def is_another_part(points: Floats, body: Body) -> bool:
-    """Whether what was read as a hand is this body's face, sleeve or foot: it lies there, and no arm ends there."""
+def is_another_part(points: Floats, body: Body, plain: bool = False) -> bool:
+    """Whether what was read as a hand is this body's face, sleeve or foot: it lies there, and no arm ends there.
+
+    A hand that is `plain` to see may be held before the face or a shoulder, by an arm that is out of sight.
+    """
     palm, length = palm_centre(points), palm_length(points)
-    parts = (body.nose, *body.shoulders, *body.elbows, *body.feet)
+    parts = (*body.feet, *(() if plain and arm_of(points, [body]) else (body.nose, *body.shoulders, *body.elbows)))
     lies_there = any(part[2] > VISIBLE and math.dist(palm, part[:2]) < length for part in parts)
     return lies_there and length < PALM_SPANS[1] * body.span and not is_at_a_wrist(points, [body])
 

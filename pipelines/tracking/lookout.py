@@ -194,7 +194,7 @@ class Lookout:
             each.lost = True
         for hand in hands:
             seen = self._identities.last_seen[hand.id]
-            plain = all(hand.points is not other for other in finder.doubtful)
+            plain = finder.is_plain(hand.points)
             followed = self.followed.setdefault(hand.id, FollowedHand(hand.points, seen, plain))
             followed.found(hand.points, seen, plain)
             followed.resting_since = min(followed.resting_since, t) if geometry.is_resting(hand) else math.inf

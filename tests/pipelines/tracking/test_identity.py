@@ -38,6 +38,12 @@ def test_a_face_or_a_foot_is_no_hand_but_a_hand_before_the_face_is():
     assert not is_another_part(hand(200, 75), body(200, 1, left=(0, 85)))
 
 
+def test_a_plain_hand_may_be_held_before_the_face_only_if_an_arm_is_out_of_sight():
+    assert not is_another_part(hand(200, 75), body(200, 1, wrists_seen=0.1), plain=True)
+    assert is_another_part(hand(200, 75), body(200, 1, wrists_seen=0.1), plain=False)
+    assert is_another_part(hand(200, 75), body(200, 1), plain=True)
+
+
 def test_a_turn_takes_in_both_hands_of_one_person_and_no_others():
     bodies = [body(200, 1, left=(80, 120), right=(-80, 120)), body(400, 2, right=(-70, 120))]
     left, right, neighbours = Identities().name(0, [hand(280, 110), hand(120, 110), hand(330, 110)], bodies)
