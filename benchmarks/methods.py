@@ -7,6 +7,7 @@ Each model and result is kept, so a second run only prints. Times are of one cor
 
 import argparse
 import json
+import logging
 import sys
 import time
 from collections import Counter
@@ -42,14 +43,16 @@ SETS = {
     "digits": "Sign Language Digits, 0 to 5: every fifth of 900 pictures is tested. It names no people, and a few "
     "labels are wrong. The paper used its own webcam frames for convexity, and for yolo 3,000 other pictures and a "
     "pretrained Darknet-53.",
-    "hagrid": "HaGRID: every fifth of 920 photos of whole rooms is tested, in 12 classes. The paper has nothing like "
-    "it. Boxes here and in digits are model-labelled, from the hand tracker.",
+    "hagrid": "HaGRID: 184 of 920 photos of whole rooms are tested, in 12 classes, all from the half on which no "
+    "setting of yolo was chosen. The paper has nothing like it. Boxes here and in digits are model-labelled, "
+    "from the hand tracker.",
     "asl-letters": "Massey letters, A to Z: 1,685 pictures, leaving out each of 4 people in turn. The paper had 130 "
     "webcam pictures, and does not say that it tested on new people.",
 }
 ROOM_DIGITS = {"one": "1", "peace": "2", "three2": "3", "four": "4", "palm": "5"}  # by HaGRID's own names
 ROOM_STRANGERS = ("call", "dislike", "like", "ok", "rock")  # poses that a model of digits was never shown
 CONDITION_PICTURES = 340  # at most
+UNTUNED = slice(0, None, 2)  # of HaGRID; the picture methods' settings were chosen on the other half
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ PAPERS = (
     Trial("acnn", "signs", 0.9107),
     Trial("lcnn", "signs", 0.9643),
     Trial("convexity", "digits", 0.9557),
+    Trial("convexity", "signs"),
     Trial("yolo", "digits", 0.9892),
     Trial("yolo", "hagrid"),
     Trial("anfis-knn", "asl-letters", 0.8077),
@@ -95,8 +99,10 @@ class Bench:
             yield self.clips("signs-train"), self.clips("signs-test")
             return
         clips = self.clips(data)
+        places = range(len(clips))
+        fifth = {n for n in places[UNTUNED] if n % 5 in (0, 1)} if data == "hagrid" else places[::5]
         for person in sorted({clip.example.person for clip in clips}):
-            new = [clip.example.person == person if person else n % 5 == 0 for n, clip in enumerate(clips)]
+            new = [clip.example.person == person if person else n in fifth for n, clip in enumerate(clips)]
             yield (
                 [c for c, n in zip(clips, new, strict=True) if not n],
                 [c for c, n in zip(clips, new, strict=True) if n],
@@ -149,7 +155,7 @@ class Bench:
     def in_a_room(self, model: PictureModel) -> Counter[str]:
         """A model of studio digits as the daemon uses it, on every other HaGRID photo in which a hand was tracked."""
         counts = Counter[str]()
-        for clip in self.clips("hagrid")[::2]:
+        for clip in self.clips("hagrid")[UNTUNED]:
             pose, photo = clip.example.path.parent.name, clip.photos[0]
             if photo.hand and (pose in ROOM_DIGITS or pose in ROOM_STRANGERS):
                 answer, _ = model.read(photo.picture(), photo.hand)
@@ -216,10 +222,11 @@ def report(results: dict[Trial, Result]) -> None:
     rooms = [(trial, Counter[str](result["room"])) for trial, result in shown if result["room"]]
     table(
         "The same models of studio digits as the daemon uses them, on real photos of other people in rooms (HaGRID).",
-        ("Method", "Digits shown", "Right", "Wrong", "No answer", "Other poses taken for a digit"),
+        ("Method", "Trained on", "Digits shown", "Right", "Wrong", "No answer", "Other poses taken for a digit"),
         [
             (
                 f"`{t.method}`",
+                t.data,
                 *(str(c[key]) for key in ("digits", "right", "wrong", "none")),
                 f"{c['accepted']} of {c['strangers']}",
             )
@@ -236,6 +243,7 @@ def main() -> None:
     parser.add_argument("--retrain", action="store_true", help="train and score again")
     parser.add_argument("--rescore", action="store_true", help="score the kept models again")
     options = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     bench, results = Bench(options.data, options.keep), {}

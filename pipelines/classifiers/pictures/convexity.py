@@ -71,11 +71,18 @@ def hand_outline(picture: Picture, window: Window, hand: Hand | None) -> Outline
     return Outline.of(cut_out(picture, window.widened(CUT_MARGIN), hand, CUT_PX, spaces=(hsv,))[1])
 
 
-def _log_odds(rules: Arrays, outline: Outline) -> Floats:
-    counts, measures = map(np.array, zip(*(outline.measured(*limits) for limits in rules["limits"]), strict=True))
-    shares, means, spreads = (rules[name][np.arange(len(counts)), counts] for name in ("shares", "means", "spreads"))
-    misfit = np.log(spreads) + 0.5 * ((measures[:, None] - means) / spreads) ** 2
-    return np.asarray((np.log(shares) - misfit.sum(axis=-1)).mean(axis=0), np.float32)
+def measured_under(limits: Floats, outline: Outline) -> tuple[NDArray[np.int_], Floats]:
+    """The count and the measures under each pair of limits."""
+    counts, measures = zip(*(outline.measured(*pair) for pair in limits), strict=True)
+    return np.array(counts), np.array(measures)
+
+
+def log_odds(rules: Arrays, counts: NDArray[np.int_], measures: Floats) -> Floats:
+    """Of each label, under each pair of limits. Counts and measures may be those of many hands."""
+    pairs = np.arange(counts.shape[-1])
+    shares, means, spreads = (rules[name][pairs, counts] for name in ("shares", "means", "spreads"))
+    misfit = np.log(spreads) + 0.5 * ((measures[..., None, :] - means) / spreads) ** 2
+    return np.asarray(np.log(shares) - misfit.sum(axis=-1), np.float32)
 
 
 class Convexity(PictureModel):
@@ -87,7 +94,7 @@ class Convexity(PictureModel):
         outline = hand_outline(picture, Window.around(hand.points), hand)
         if outline is None:
             return np.zeros(len(self.classes), np.float32)
-        return softmax(_log_odds(self._arrays, outline))
+        return softmax(log_odds(self._arrays, *measured_under(self._arrays["limits"], outline)).mean(axis=0))
 
 
 def _scores_as_printed(picture: Picture) -> Floats:

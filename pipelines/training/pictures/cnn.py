@@ -1,6 +1,7 @@
 """Training the convolutional networks, on varied copies of the hand's window."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from pipelines.training.pictures.photos import TrainingPhoto
 
 PRINTED_EPOCHS = 25
 PRINTED_RATE = 0.01
+LABEL_SMOOTHING = 0.05
 FILL = (0.82, 1.15)  # the hand's window as a share of a training picture's side: the tracker's window varies as much
 SHIFT = 0.07  # of the side
 
@@ -24,6 +26,7 @@ def fit(kind: type[Cnn], examples: Sequence[TrainingPhoto], classes: Sequence[st
     targets = np.eye(len(classes), dtype=np.float32)[[example.target for example in examples]]
     if training.literal:
         schedule = NetworkSchedule(PRINTED_EPOCHS, PRINTED_RATE, momentum=0.9)
+        loss = partial(cross_entropy, smoothing=0)
         pictures = [as_printed(example.photo.picture()) for example in examples]
 
         def show(place: int) -> Floats:
@@ -31,6 +34,7 @@ def fit(kind: type[Cnn], examples: Sequence[TrainingPhoto], classes: Sequence[st
 
     else:
         schedule = NetworkSchedule(kind.epochs, kind.rate)
+        loss = partial(cross_entropy, smoothing=LABEL_SMOOTHING)
         rng = np.random.default_rng(training.seed)
         augmenter = Augmenter(rng)
         scenes = [
@@ -44,5 +48,5 @@ def fit(kind: type[Cnn], examples: Sequence[TrainingPhoto], classes: Sequence[st
         return np.stack([show(place) for place in places]), targets[places]
 
     return fit_network(
-        lambda net, x: kind.network(net, x, len(classes)), batches, len(examples), cross_entropy, schedule, training
+        lambda net, x: kind.network(net, x, len(classes)), batches, len(examples), loss, schedule, training
     )

@@ -18,7 +18,6 @@ from pipelines.training.pictures.torch_layers import TorchLayers
 BATCH = 32  # pictures
 SMALLEST_EPOCH = 256  # pictures; a smaller set is repeated, or it would get too few steps to learn from
 LARGEST_EPOCH = 1100  # pictures; beyond this a method's own schedule takes fewer epochs, so that its time is bounded
-LABEL_SMOOTHING = 0.05
 WEIGHT_DECAY = 0.05
 
 Batches = Callable[[NDArray[np.int_]], tuple[Floats, Floats]]  # the inputs and targets of the examples at these places
@@ -34,8 +33,8 @@ class NetworkSchedule:
     momentum: float | None = None
 
 
-def cross_entropy(logits: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-    return functional.cross_entropy(logits, targets, label_smoothing=LABEL_SMOOTHING), _share_right(logits, targets)
+def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
+    return functional.cross_entropy(logits, targets, label_smoothing=smoothing), _share_right(logits, targets)
 
 
 def squared_error(outputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:

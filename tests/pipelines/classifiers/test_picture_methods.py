@@ -21,6 +21,7 @@ from pipelines.synthetic.painter import WALL, paint
 from pipelines.training.methods import train_on_photos
 from pipelines.training.options import Training
 from pipelines.training.pictures.anfis_knn import improved, start_anfis
+from pipelines.training.pictures.convexity import choose_settings
 from tests.rigs.pose_photos import POSE_OF, photo, posed, room
 
 
@@ -150,6 +151,39 @@ def test_the_label_none_is_learned_and_never_answered(photos):
 def test_a_label_whose_pictures_show_no_hand_is_named(photos):
     with pytest.raises(InputError, match=r"No hand .* labelled wall"):
         train_on_photos(Convexity, [*photos, Photo(room, None, "wall")], Training())
+
+
+@pytest.mark.parametrize("telling", [0, 2])
+def test_convexity_keeps_the_limits_under_which_the_training_hands_differ(telling):
+    rng, targets = np.random.default_rng(0), np.repeat([0, 1, 2], 40)
+    counts, measures = rng.integers(5, size=(120, 4)), rng.normal(size=(120, 4, 3))
+    counts[:, telling] = targets
+    assert choose_settings(counts, measures, targets, 3)[0].tolist() == [telling]
+
+
+def test_convexity_averages_limits_that_err_on_different_hands_and_says_what_it_chose(photos, caplog):
+    rng, targets = np.random.default_rng(0), np.repeat([0, 1], 100)
+    measures = rng.normal(size=(200, 4, 3)) + targets[:, None, None] * np.array([1, 1, 0, 1])[:, None]
+    assert choose_settings(np.zeros((200, 4), int), measures, targets, 2)[0].tolist() == [0, 1, 3]
+    with caplog.at_level("INFO"):
+        limits = train_on_photos(Convexity, photos, Training()).arrays()["limits"]
+    assert caplog.messages[-1].endswith("; ".join(f"{angle:g}, {depth:g}" for angle, depth in limits))
+
+
+def test_convexity_learns_from_one_picture_of_each_label(photos):
+    model = train_on_photos(Convexity, photos[::8], Training())
+    assert [model.judge([one])[0] for one in photos[::8]] == list(POSE_OF)
+
+
+@pytest.mark.parametrize("literal", [True, False])
+def test_labels_are_smoothed_except_with_the_papers_settings(photos, monkeypatch, literal):
+    torch = pytest.importorskip("torch")
+    from pipelines.training.pictures import cnn
+
+    monkeypatch.setattr(cnn, "fit_network", lambda network, batches, examples, loss, *_: {"loss": loss})
+    loss_of = train_on_photos(Acnn, photos[::8], Training(literal=literal)).arrays()["loss"]
+    sure_and_right, _ = loss_of(30 * torch.eye(3), torch.eye(3))
+    assert sure_and_right.item() == pytest.approx(0 if literal else 1, abs=1e-6)
 
 
 def test_the_papers_own_rules_count_fingers():
