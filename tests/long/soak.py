@@ -33,6 +33,7 @@ SCENE_S = 300  # each has a person crossing the room, one gesture, and then an e
 GESTURES = ("ok", "swipe_left", "circle_cw", "swipe_right")
 MAX_GROWTH_MB = 5
 WARM_UP = 0.1  # of the run: the history and the allocator's pools fill
+FEWEST_SAMPLES = 7  # at each end of a short run
 
 
 def footage():
@@ -124,9 +125,10 @@ def soak(folder, hours, pause=1.0):
 
 def growth(samples):
     """From the tenth of the run after the warm-up to the last tenth: MB, threads, descriptors."""
-    end = samples[-1][0]
-    early = [sample for sample in samples if WARM_UP * end <= sample[0] <= (WARM_UP + 0.1) * end]
-    late = [sample for sample in samples if sample[0] >= 0.9 * end]
+    warm = [sample for sample in samples if sample[0] >= WARM_UP * samples[-1][0]]
+    tenth = max(len(samples) // 10, FEWEST_SAMPLES)
+    assert len(warm) >= 2 * tenth, "the run was too short to compare its ends"
+    early, late = warm[:tenth], warm[-tenth:]
     return [median(sample[n] for sample in late) - median(sample[n] for sample in early) for n in (1, 2, 3)]
 
 

@@ -44,16 +44,16 @@ def fired(events):
 
 
 @pytest.mark.parametrize("wake", [True, False])
-@pytest.mark.parametrize("seconds", [2, 6])
 @pytest.mark.parametrize("gesture", ["fist", "thumb_up", "swipe_left"])
-def test_a_gesture_that_a_stall_cut_short_never_fires(play, gesture, seconds, wake):
+def test_a_gesture_that_a_stall_cut_short_never_fires(play, gesture, wake):
     clip = perform([gesture], wake=wake, fps=15)
     [whole] = fired(play(clip, wake))
     before = [sighting for sighting in clip if sighting.t < whole.t - 0.1]
-    empty_room = [Sighting(whole.t + seconds + look / 15, 640, 480) for look in range(30)]
-    still_there = [replace(sighting, t=sighting.t + seconds) for sighting in clip[len(before) :][:3]]
-    for after in (empty_room, still_there):
-        assert [type(event) for event in play(before + after, wake)] == ([Wake, Sleep] if wake else [])
+    for seconds in (2, 6):
+        empty_room = [Sighting(whole.t + seconds + look / 15, 640, 480) for look in range(30)]
+        still_there = [replace(sighting, t=sighting.t + seconds) for sighting in clip[len(before) :][:3]]
+        for after in (empty_room, still_there):
+            assert [type(event) for event in play(before + after, wake)] == ([Wake, Sleep] if wake else []), seconds
 
 
 def test_a_frame_that_a_stall_held_up_gives_no_gesture(play):
