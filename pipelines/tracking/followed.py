@@ -32,6 +32,7 @@ class FollowedHand:
         self.lost = False
         self.plain = plain  # the last reading left no doubt, so the quick model may take the next
         self.read_at = trace.t
+        self._settled = False  # it has been read since it came to rest
         self._speed = math.inf
         self._change = self._change_before = 0.0
 
@@ -54,6 +55,10 @@ class FollowedHand:
     def owner(self) -> int | None:
         return self.trace.arm.body.id if self.trace.arm else None
 
+    @property
+    def _moving(self) -> bool:
+        return self.motion is not None and self.motion.speed > REPEAT_SPEED * self.trace.length
+
     def has_left(self, body: Body) -> bool:
         """Whether its arm, just read, is seen to end somewhere else."""
         if (arm := self.trace.arm) is None or body.wrists[arm.side, 2] < VISIBLE:
@@ -72,7 +77,7 @@ class FollowedHand:
 
     def may_be_repeated(self, scene: Scene, t: float) -> bool:
         large = self.crop.side >= MIN_REPEATED_SIDE * scene.shrink
-        if self.motion and self.motion.speed > REPEAT_SPEED * self.trace.length:
+        if self._moving:
             return False
         age = t - self.read_at
         return not self.lost and (self.resting or (large and age < REPEAT_TIME and self._speed * age < REPEAT_ERROR))
@@ -99,18 +104,23 @@ class FollowedHand:
         if not self.worth_a_look(scene, thorough):
             return False
         needed, resting = (PRESENCE, False) if self.lost else (FOLLOWED_PRESENCE, self.trace.led_to is None)
-        return finder.follow(self.crop, self.trace.length, needed, resting, self.plain and not self.lost)
+        # The quick model misreads some palms with closed fingers, and a hand that slows down may be waking it.
+        quick = self.plain and not self.lost and (self._moving or not finder.asleep)
+        return finder.follow(self.crop, self.trace.length, needed, resting, quick)
 
     def glance(self, scene: Scene, finder: HandFinder) -> None:
-        """A hand that is not in command keeps its landmarks for as long as its pixels keep still."""
+        """A hand that is not in command keeps its landmarks while its pixels keep still, so the last are read well."""
         if self.lost or self.resting or finder.has_hand_in(self.crop):
             return
         if scene.changed_area(self.crop.x, self.crop.y, self.crop.side / 3, self.read_at):
+            self._settled = False
             self.drift(scene)
             if not self.follow(scene, finder, thorough=False) and self.plain:
                 finder.recover(self.crop, self.trace.length)
-        else:
+            return
+        if self._settled or not finder.follow(self.crop, self.trace.length, PRESENCE, resting=True):
             finder.hands.append(self.points)
+        self._settled = True
 
     def found(self, points: Floats, trace: LastSeen, plain: bool) -> None:
         if points is not self.points:
