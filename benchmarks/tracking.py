@@ -76,7 +76,8 @@ def videos(data: Path) -> None:
     tallies = {(camera, way): Tally() for camera in CAMERAS for way in ways}
     for example in read_dataset(data / "ipn-clips"):
         frames = [frame for frame in open_input(example.path) if isinstance(frame, Frame)]
-        times, hands = np.array([frame.t for frame in frames]), raised_hands(track_clip(frames))
+        times = np.array([frame.t for frame in frames])
+        hands = raised_hands(track_clip(frame.at(2 * frame.t) for frame in frames))  # slowed, so that none is skipped
 
         def truth(t: float, scale: float, times=times, hands=hands) -> Floats | None:
             hand = hands[np.abs(times - t).argmin()]
