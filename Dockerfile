@@ -4,7 +4,7 @@ ARG BASE=debian:trixie-slim
 FROM $BASE AS python
 ARG DEBIAN_FRONTEND=noninteractive
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates python3 \
+    && apt-get install --yes --no-install-recommends ca-certificates python3 '^libasound2(t64)?$' \
     && rm -rf /var/lib/apt/lists/*
 
 FROM python AS build
@@ -22,7 +22,7 @@ RUN python3 -m venv /opt/handcue \
 FROM python
 COPY --from=build /opt/handcue /opt/handcue
 COPY docker/start docker/health /usr/local/bin/
-RUN useradd --uid 1000 --user-group --groups video --home-dir /config --no-create-home handcue \
+RUN useradd --uid 1000 --user-group --groups video,audio --home-dir /config --no-create-home handcue \
     && install -d -o handcue -g handcue -m 700 /config \
     && chmod 755 /usr/local/bin/start /usr/local/bin/health
 ENV PATH=/opt/handcue/bin:/usr/local/bin:/usr/bin:/bin HANDCUE_HTTP__HOST=0.0.0.0 HANDCUE_HTTP__PORT=8484

@@ -9,10 +9,13 @@ services:
       - "8484:8484"
     volumes:
       - config:/config
-      # With the rule below this lets in video devices alone, also one that is plugged in or renumbered later.
+      # With the first rule below this lets in video devices, also one that is plugged in or renumbered later.
       - /dev:/host/dev:ro
+      # For the sounds, with the second rule.
+      - /dev/snd:/dev/snd:ro
     device_cgroup_rules:
       - "c 81:* rw"
+      - "c 116:* rw"
     read_only: true
     tmpfs:
       - /tmp

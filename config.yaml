@@ -32,6 +32,11 @@ wake:
 recognition:
   sensitivity: 0.5  # 0 to 1; higher accepts sloppier gestures, and makes more mistakes
 
+# Short sounds from this machine's speaker. docs/household.md also has toasts, lights, the child lock, undo and history.
+feedback:
+  sound: true
+  # volume: 0.5
+
 # Nothing is operated until you add devices and mappings, here or on the page. To take the examples below, remove
 # the "# " before them and put in your own entities. Each entity must also be picked in handcue's automation in
 # Home Assistant (docs/home-assistant.md). docs/appliances.md has every type and command, and how to reach

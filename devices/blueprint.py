@@ -6,6 +6,7 @@ from string import Template
 
 from devices.appliances import TYPES
 from devices.confirmation import SHADES
+from devices.feedback import KINDS
 from devices.models import FORBIDDEN_DOMAINS
 from devices.offer import BLUEPRINT_REVISION
 from devices.televisions import OWN_ACTIONS
@@ -19,6 +20,7 @@ def blueprint(base_topic: str) -> str:
         base_topic=json.dumps(base_topic, ensure_ascii=False),
         domains=json.dumps(list(domains)),
         forbidden=json.dumps(FORBIDDEN_DOMAINS),
+        kinds=json.dumps(KINDS),
         shades=json.dumps(SHADES),
         own_actions=json.dumps(OWN_ACTIONS),
         revision=BLUEPRINT_REVISION,

@@ -28,7 +28,7 @@ blueprint:
         text:
     feedback_light:
       name: Feedback light
-      description: Optional. It shows you that handcue has woken, or wants a confirming gesture.
+      description: Optional. It shows you from the sofa what handcue is doing.
       default: ""
       selector:
         entity:
@@ -42,6 +42,21 @@ blueprint:
           options:
             - {value: blink, label: "Blinks once, and is left as it was"}
             - {value: steady, label: "Stays on while handcue is awake (for a light with no other use)"}
+            - {value: colour, label: "A colour for each appliance and each answer (for a light with no other use)"}
+    feedback_notify:
+      name: Toast on the TV
+      description: Optional. A notify action or entity, such as notify.living_room_tv. It shows each gesture's answer.
+      default: ""
+      selector:
+        text:
+    feedback_action:
+      name: Your own feedback action
+      description: >-
+        Optional. It runs for all feedback. Its templates have `kind` (wake, sleep, selected, level, done, missed,
+        refused, confirm or locked), `text`, and the whole message as `feedback`.
+      default: []
+      selector:
+        action:
 
 # No appliance waits for another. handcue sends an entity its next command when the one before is done.
 mode: parallel
@@ -60,6 +75,11 @@ variables:
   watched: "{{ [also_picked] if also_picked is string else also_picked }}"
   feedback_light: !input feedback_light
   feedback_style: !input feedback_style
+  feedback_notify: !input feedback_notify
+  max_feedback: 20  # runs at once; feedback that hangs must leave room for commands
+  # The light's hue for each answer that it only flashes.
+  flashes: {done: 120, missed: 35, refused: 0, locked: 280}
+  kinds: $kinds
   forbidden: $forbidden
   shades: $shades
   # Each action, the data keys that it may carry, and the supported_features bits of which the entity needs one.
@@ -93,12 +113,17 @@ triggers:
   - {trigger: mqtt, id: sleep, topic: "{{ base }}/awake", payload: "OFF"}
   - {trigger: mqtt, id: sleep, topic: "{{ base }}/status", payload: offline}
   - {trigger: mqtt, id: confirm, topic: "{{ base }}/confirm"}
+  - {trigger: mqtt, id: feedback, topic: "{{ base }}/feedback"}
   - {trigger: state, id: state, entity_id: !input entities}
   - {trigger: state, id: state, entity_id: !input watched}
 
 conditions:
   - >-
-    {% if trigger.id != 'state' %} true
+    {% if trigger.id == 'feedback' %}
+      {% set it = trigger.payload_json if trigger.payload_json is defined and trigger.payload_json is mapping else {} %}
+      {{ it.get('kind') in kinds and it.get('text') is string and this.attributes.get('current', 0) < max_feedback }}
+    {% elif trigger.id in ['wake', 'sleep', 'confirm'] %} {{ this.attributes.get('current', 0) < 2 * max_feedback }}
+    {% elif trigger.id != 'state' %} true
     {% elif trigger.entity_id.split('.')[0] in forbidden and trigger.entity_id not in watched %} false
     {% elif trigger.from_state is none or trigger.to_state is none %} true
     {% else %}
@@ -162,11 +187,55 @@ actions:
             then:
               - stop: Told the time
 
+      # What was published supplies text and numbers. It never names an action or an entity.
+      - conditions: "{{ trigger.id == 'feedback' }}"
+        sequence:
+          - variables:
+              feedback: "{{ cmd }}"
+              kind: "{{ cmd['kind'] }}"
+              text: "{{ cmd['text'][:200] }}"
+              notify: "{{ feedback_notify | trim if feedback_notify is string else '' }}"
+              coloured: "{{ feedback_style == 'colour' and feedback_light is string and feedback_light.startswith('light.') }}"
+              resting: "{{ [cmd['hue'] % 360, 100] if cmd.get('hue') is number else [0, 0] }}"
+          - parallel:
+              - if: "{{ coloured and kind == 'sleep' }}"
+                then:
+                  - {action: light.turn_off, target: {entity_id: "{{ feedback_light }}"}}
+              - if: "{{ coloured and kind != 'sleep' }}"
+                then:
+                  - action: light.turn_on
+                    target: {entity_id: "{{ feedback_light }}"}
+                    data:
+                      hs_color: "{{ [flashes[kind], 100] if kind in flashes else [50, 100] if kind == 'confirm' else resting }}"
+                      brightness_pct: >-
+                        {{ [[cmd['percent'], 5] | max, 100] | min if kind == 'level' and cmd.get('percent') is number
+                           else 100 if kind in flashes or kind == 'confirm' else 40 }}
+              - if: "{{ coloured and kind != 'sleep' and (kind in flashes or kind == 'confirm' or cmd.get('awake') is not true) }}"
+                then:
+                  - wait_for_trigger: [{trigger: mqtt, topic: "{{ base }}/feedback"}]
+                    timeout: "{{ 5 if kind == 'confirm' else 0.7 }}"
+                  - if: "{{ not wait.completed }}"
+                    then:
+                      - action: "light.turn_{{ 'on' if cmd.get('awake') is true else 'off' }}"
+                        target: {entity_id: "{{ feedback_light }}"}
+                        data: "{{ {'hs_color': resting, 'brightness_pct': 40} if cmd.get('awake') is true else {} }}"
+              # A TV queues its toasts, so it gets answers and no levels.
+              - if: "{{ notify is match('notify[.][a-z0-9_]+$$') and kind not in ['wake', 'sleep', 'level'] }}"
+                then:
+                  - action: "{{ notify if states[notify] is none else 'notify.send_message' }}"
+                    data: "{{ dict({'message': cmd['text'][:200]}, **({} if states[notify] is none else {'entity_id': notify})) }}"
+                    continue_on_error: true
+              - sequence: !input feedback_action
+          - stop: Gave feedback
+
       - conditions: "{{ trigger.id in ['wake', 'sleep', 'confirm'] }}"
         sequence:
-          - if: "{{ feedback_light is string and feedback_light.startswith('light.') }}"
+          # The colours follow the feedback, but a daemon that dies sends none.
+          - if: >-
+              {{ feedback_light is string and feedback_light.startswith('light.')
+                 and (feedback_style != 'colour' or trigger.id == 'sleep') }}
             then:
-              - if: "{{ feedback_style == 'steady' and trigger.id != 'confirm' }}"
+              - if: "{{ feedback_style != 'blink' and trigger.id != 'confirm' }}"
                 then:
                   - action: "light.turn_{{ 'on' if trigger.id == 'wake' else 'off' }}"
                     target: {entity_id: "{{ feedback_light }}"}

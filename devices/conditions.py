@@ -82,6 +82,7 @@ class Situation:
 
     statuses: Mapping[str, str]  # Home Assistant's state of each entity, as far as it is known
     minute: int  # of the day
+    locked: bool = False  # by the child lock
 
     def status(self, entity_id: str | None) -> str | None:
         status = self.statuses.get(entity_id or "")

@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from devices.claims import Claim
 from devices.commands import SELECT
 from devices.conditions import Situation
 from devices.confirmation import is_guarded, known_doors, needs_confirming, why_never_dragged
 from devices.dragging import Drags, Phase, Reading
-from devices.effects import ConfirmationAsked, Effect, Result, Selected, Unused
-from devices.errors import nearest
+from devices.effects import ConfirmationAsked, Effect, Handled, Result, Selected, Unused
+from devices.errors import DeviceError, nearest
+from devices.holds import HoldEvent, Holds
 from devices.home import HomeState
-from devices.interpreter import Interpreter, Step
-from devices.levels import Stepper
+from devices.household import Household
+from devices.interpreter import Interpreter, Step, locked_out
+from devices.levels import Dial, Stepper, dial_of, level_moved_by
+from devices.lock import ChildLock
 from devices.messages import Message, Now, parsed
 from devices.models import Mapping, command_name
 from devices.offer import Offer
@@ -21,6 +25,7 @@ from devices.topics import CLAIMS, Topics
 from devices.tracker import MAX_AGE, CommandTracker, Order
 from devices.transports.base import Transport
 from devices.transports.bridge import StateChange, Verdict
+from devices.undo import Restoration, UndoMemory, restoration
 
 NOTHING_SELECTED = "none"
 
@@ -36,6 +41,9 @@ class Controller:
     ) -> None:
         self.skew = 0.0  # seconds that Home Assistant's clock is ahead
         self.doors = frozenset(doors)  # to be stored, and given to the next run
+        self.household, self.lock = Household(), ChildLock()
+        self._was_locked = False
+        self._undo, self._holds = UndoMemory(), Holds()
         self._devices: Devices = {}
         self._mappings: Sequence[Mapping] = ()
         self._uses_bridge = False
@@ -49,6 +57,10 @@ class Controller:
     @property
     def selected(self) -> str | None:
         return self._interpreter.selection.device
+
+    @property
+    def devices(self) -> Devices:
+        return self._devices
 
     @property
     def online(self) -> bool:
@@ -68,6 +80,20 @@ class Controller:
     def subscriptions(self) -> frozenset[str]:
         topics = self._tracker.topics
         return frozenset({topics.result, topics.entities, topics.state, topics.set_selected, CLAIMS, *self._listeners})
+
+    def is_locked(self, now: Now) -> bool:
+        return self._situation(now).locked
+
+    def minute(self, now: Now) -> int:
+        """Of the day, in the home's time zone."""
+        return self._situation(now).minute
+
+    def dial_after(self, name: str, command: str) -> Dial | None:
+        """The level that the command has moved. None after a bare key press, whose effect may be reported late."""
+        device = self._devices.get(name)
+        known = device and device.commands.get(command)
+        setter = level_moved_by(device, command) if device and known and (known.sized or known.level) else None
+        return dial_of(device, setter, self._tracker) if device and setter else None
 
     def bridge_is_silent(self, now: Now) -> bool:
         """Whether an appliance needs the blueprint, and that does not answer. Asking has it tried more often."""
@@ -96,8 +122,45 @@ class Controller:
             return [Unused(name, "too_late", f"{name} was {age:.1f} s old by the time that it was recognised")]
         seen = now.before(age)
         self._limited = False
-        effects = self._carry_out(self._interpreter.gesture(name, seen.steady, self._situation(now)), now, seen)
-        return effects + self._tell(name, confidence, seen, now)
+        situation, household = self._situation(now), self.household
+        opens = situation.locked and name in household.poses
+        if opens and self.lock.opens(name, household.sequence, household.open_for, now.steady):
+            effects = self._carry_out([*self._interpreter.interrupt("the lock opened"), Handled(name, "unlocked")], now)
+        elif name == household.undo:
+            effects = self._carry_out(self._interpreter.interrupt(f"{name} came instead"), now)
+            try:
+                effects += [locked_out(name)] if situation.locked else self.undo(now, name, seen)
+            except DeviceError as error:
+                effects.append(Unused(name, "no_undo", str(error)))
+        else:
+            effects = self._obey(name, situation, now, seen)
+        ended = self._holds.begin(None if situation.locked else name, seen.steady)
+        return effects + self._tell_holds(ended, now) + self._tell(name, confidence, seen, now, situation.locked)
+
+    def undo(self, now: Now, gesture: str | None = None, seen: Now | None = None) -> list[Effect]:
+        """Puts back what the last gesture changed. Raises DeviceError, with the reason, if it cannot."""
+        effects: list[Effect] = []
+        self._drags.stop()
+        for it in self._undo.take(now.steady):
+            device, value = self._devices[it.name], it.value
+            if it.command == "mute":  # which can only be flipped
+                if self._tracker.expected(device.transport).get("is_volume_muted") == value:
+                    continue
+                value = None
+            elif it.command == "set_volume" and device.max_volume and isinstance(value, int | float):
+                value = min(value, device.max_volume)
+            effects += self._tracker.start(Order(gesture, it.name, device, it.command, value, seen or now), now)
+        if not effects:
+            raise DeviceError("it is already as it was")
+        return effects
+
+    def switch_lock(self, on: bool, now: Now) -> list[Effect]:
+        self.lock.switch(on, self.household.locked_hours, self.minute(now), now)
+        return self._drags.after(self._follow_lock(now), now)
+
+    def tell(self, news: Iterable[Message], now: Now) -> list[Effect]:
+        """For messages that must arrive at once or never, and behind any command."""
+        return [effect for message in news for effect in self._tracker.tell(message, now, now)]
 
     def repeated(self, name: str, now: Now, age: float = 0.0, confidence: float = 1.0) -> list[Effect]:
         """A step of the pad that comes from staying off centre. Only a command that may repeat goes again."""
@@ -105,7 +168,8 @@ class Controller:
             return []
         seen, mappings = now.before(age), self._interpreter.repeated(name, self._situation(now))
         steps = [it for it in mappings if self._devices[it.device].commands[it.command].repeatable]
-        return self._carry_out(steps, now, seen, repeat=True) + self._tell(name, confidence, seen, now, repeat=True)
+        effects = self._carry_out(steps, now, seen, repeat=True)
+        return effects + self._tell(name, confidence, seen, now, self.is_locked(now), repeat=True)
 
     def drag(self, name: str, phase: Phase, distance: float, now: Now, age: float = 0.0) -> list[Effect]:
         """`distance` is in palm lengths. The gesture is told to Home Assistant once, on letting go."""
@@ -113,17 +177,19 @@ class Controller:
         if phase == "start" or age >= MAX_AGE:
             self._drags.stop()
         if phase == "start" and age < MAX_AGE:
-            effects += self._carry_out(self._interpreter.gesture(name, now.steady, self._situation(now)), now)
+            effects += self._obey(name, self._situation(now), now, now)
         self._drags.move(phase, distance, now)
         effects = self._drags.after(effects, now)
         if phase == "end":
-            effects += self._tell(name, 1.0, now.before(age), now, distance=round(distance, 2))
+            effects += self._tell(name, 1.0, now.before(age), now, self.is_locked(now), distance=round(distance, 2))
         return effects
 
     def held(self, name: str, now: Now, age: float = 0.0) -> list[Effect]:
         seen = now.before(age)
-        steps = self._interpreter.held(name, seen.steady) if age < MAX_AGE else []
-        return self._carry_out(steps, now, seen, repeat=True)
+        if age >= MAX_AGE:
+            return []
+        effects = self._carry_out(self._interpreter.held(name, seen.steady), now, seen, repeat=True)
+        return effects + self._tell_holds(self._holds.held(name, now.steady), now)
 
     def wake(self, now: Now) -> list[Effect]:
         """Waking while awake is another hand taking over, which inherits nothing from the one before."""
@@ -147,6 +213,7 @@ class Controller:
         tracker = self._tracker
         self.skew = tracker.bridge.skew(now)
         effects = self._carry_out(self._interpreter.tick(now.steady), now) + tracker.expire(now)
+        effects += self._follow_lock(now) + self._tell_holds(self._holds.tick(now.steady), now)
         if self._uses_bridge and tracker.online and tracker.bridge.is_ping_due(now.steady):
             effects.append(tracker.ping(now))
         return self._drags.after(effects, now)
@@ -195,9 +262,40 @@ class Controller:
 
     def _situation(self, now: Now) -> Situation:
         bridge = self._tracker.bridge
-        return self._home.situation(now, bridge.skew(now), in_touch=not bridge.is_silent(now.steady))
+        home = self._home.situation(now, bridge.skew(now), in_touch=not bridge.is_silent(now.steady))
+        return replace(home, locked=self.lock.is_locked(self.household.locked_hours, home.minute, now))
 
-    def _tell(self, name: str, confidence: float, seen: Now, now: Now, **more: float) -> list[Effect]:
+    def _follow_lock(self, now: Now) -> list[Effect]:
+        """What a hand had begun ends when the lock closes."""
+        was_locked, self._was_locked = self._was_locked, self.is_locked(now)
+        if was_locked or not self._was_locked:
+            return []
+        self._drags.stop()
+        ended = self._tell_holds(self._holds.begin(None, now.steady), now)
+        return self._carry_out(self._interpreter.interrupt("the child lock closed"), now) + ended
+
+    def _obey(self, name: str, situation: Situation, now: Now, seen: Now) -> list[Effect]:
+        steps = self._interpreter.gesture(name, seen.steady, situation)
+        unmapped = isinstance(last := steps[-1], Unused) and last.reason in ("not_mapped", "not_selected")
+        if unmapped and name in self.household.in_use:
+            steps[-1] = Handled(name, name)
+        if fired := [step for step in steps if isinstance(step, Mapping)]:
+            self._undo.remember(list(filter(None, (self._restoration(it, situation) for it in fired))), now.steady)
+        return self._carry_out(steps, now, seen)
+
+    def _restoration(self, mapping: Mapping, situation: Situation) -> Restoration | None:
+        """Undoing is one gesture, so it never moves what waits for two. A state that is not followed may be old."""
+        device = self._devices[mapping.device]
+        guarded = self._needs_confirming(mapping) or is_guarded(mapping.device, device, self.offer, self.doors)
+        if guarded or (device.entity_id and not situation.status(device.entity_id)):
+            return None
+        return restoration(mapping.device, device, mapping.command, self._tracker)
+
+    def _tell_holds(self, events: list[HoldEvent], now: Now) -> list[Effect]:
+        return self.tell((Message.of_json(self._tracker.topics.hold, event) for event in events), now)
+
+    def _tell(self, name: str, confidence: float, seen: Now, now: Now, locked: bool, **more: float) -> list[Effect]:
+        more |= {"locked": True} if locked else {}
         news = {"gesture": name, "confidence": round(float(confidence), 3), "ts": round(seen.unix, 3), **more}
         return self._tracker.tell(Message.of_json(self._tracker.topics.gesture, news), seen, now)
 
@@ -207,6 +305,7 @@ class Controller:
             it.when and it.when.entity_id for it in mappings
         )
         self._drags.stop()
+        self._undo.forget()
         self.doors = known_doors(self.doors, devices, self.offer)
         self._listeners = defaultdict(dict)
         for device in devices.values():

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from devices.feedback import KINDS
 from devices.messages import Message
 from devices.topics import Topics
 
@@ -82,12 +83,18 @@ def _components(daemon: Announcement) -> dict[str, Component]:
             "topic": topics.gesture,
             "type": "gesture",
             "subtype": gesture,
-            "value_template": "{{ value_json.gesture }}",
+            "value_template": "{{ '' if value_json.locked is defined else value_json.gesture }}",
             "payload": gesture,
         }
         for gesture in daemon.gestures
     }
     return entities | triggers
+
+
+def _event(type_key: str, attributes: list[str], unless: str) -> str:
+    """An event entity's template. Home Assistant passes over an empty object."""
+    event = f"dict(value_json.items() | selectattr(0, 'in', {attributes}) | list, event_type=value_json.{type_key})"
+    return f"{{{{ (dict() if {unless} else {event}) | to_json }}}}"
 
 
 def _entities(topics: Topics, gestures: tuple[str, ...], devices: tuple[str, ...]) -> dict[str, Component]:
@@ -108,9 +115,33 @@ def _entities(topics: Topics, gestures: tuple[str, ...], devices: tuple[str, ...
             "icon": "mdi:hand-wave",
             "state_topic": topics.gesture,
             "event_types": gestures,
-            "value_template": "{{ dict(value_json.items() | selectattr(0, 'in', ['confidence', 'distance']) | list, "
-            "event_type=value_json.gesture) | to_json }}",
+            "value_template": _event("gesture", ["confidence", "distance"], unless="value_json.locked is defined"),
         },
+        "hold": {
+            "p": "event",
+            "name": "Hold",
+            "icon": "mdi:gesture-tap-hold",
+            "state_topic": topics.hold,
+            "event_types": ["hold", "release"],
+        },
+        "feedback": {
+            "p": "event",
+            "name": "Feedback",
+            "icon": "mdi:message-text",
+            "state_topic": topics.feedback,
+            "event_types": [kind for kind in KINDS if kind != "level"],  # five a second would fill the database
+            "value_template": _event(
+                "kind", ["text", "gesture", "device", "command", "reason"], unless="value_json.kind == 'level'"
+            ),
+        },
+        "locked": {
+            "p": "switch",
+            "name": "Child lock",
+            "icon": "mdi:lock",
+            "state_topic": topics.locked,
+            "command_topic": topics.set_locked,
+        },
+        "undo": {"p": "button", "name": "Undo", "icon": "mdi:undo", "command_topic": topics.undo},
         "enabled": {
             "p": "switch",
             "name": "Enabled",

@@ -33,6 +33,7 @@ class Reading:
     value: float
     relative: bool  # the level itself is not known, and `value` is the change
     text: str
+    percent: int | None  # between the level's limits, unless it is relative
 
 
 class _Adjustment:
@@ -61,7 +62,8 @@ class _Adjustment:
     def reading(self) -> Reading:
         level, value, relative = self.dial.level, self._sent if self._presses else self._wanted, not self.dial.settable
         text = f"{level.title} {value:{'+' if relative else ''}g}{level.unit}"
-        return Reading(self.mapping.device, self.mapping.command, value, relative, text)
+        percent = None if relative else self.dial.percent(value)
+        return Reading(self.mapping.device, self.mapping.command, value, relative, text, percent)
 
     @property
     def is_settled(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal
 from devices.messages import Message
 
 Status = Literal["pending", "sent", "done", "refused", "failed", "no_answer", "duplicate", "not_sent"]
+WORKED = ("sent", "done", "duplicate")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +20,25 @@ class Unused:
     """A recognised gesture that led to no command."""
 
     gesture: str
-    reason: Literal["not_mapped", "not_selected", "not_confirmed", "too_late", "condition", "limit", "no_change"]
+    reason: Literal[
+        "not_mapped",
+        "not_selected",
+        "not_confirmed",
+        "too_late",
+        "condition",
+        "limit",
+        "no_change",
+        "locked",
+        "no_undo",
+    ]
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Handled:
+    """A gesture that did its job with no command: it opened the lock, or the user's own automation has it."""
+
+    gesture: str
     detail: str
 
 
@@ -51,5 +70,5 @@ class RoundTrip:
     id: str
 
 
-Report = Selected | Unused | ConfirmationAsked | Result
+Report = Selected | Unused | Handled | ConfirmationAsked | Result
 Effect = Message | RoundTrip | Report

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from devices.commands import SELECT
 from devices.conditions import Situation
-from devices.effects import ConfirmationAsked, Selected, Unused
+from devices.effects import ConfirmationAsked, Handled, Selected, Unused
 from devices.models import Mapping
 from devices.rules import Devices
 from devices.selection import Selection
@@ -18,7 +18,7 @@ HOLD_GAP = 1.0  # seconds without news of a hold, after which the hand counts as
 CONFIRM_WINDOW = 5.0  # seconds
 DECLINE = "thumb_down"  # withdraws a command that waits to be confirmed, even if it is not mapped
 
-Step = Mapping | Selected | Unused | ConfirmationAsked
+Step = Mapping | Selected | Unused | Handled | ConfirmationAsked
 
 
 @dataclass(slots=True)
@@ -67,7 +67,8 @@ class Interpreter:
         if named or name == DECLINE:  # a hand passes through other shapes on its way to the confirming one
             steps += self._withdraw(f"{name} came instead")
         if not (mappings := _applying(named, situation)):
-            return [*steps, _inapplicable(named, situation) if named else self._unused(name)]
+            unused = locked_out(name) if situation.locked else self._unused(name)
+            return [*steps, _inapplicable(named, situation) if named else unused]
         if mappings[0].is_drag:
             return [*steps, *mappings]
         guarded = [mapping for mapping in mappings if self._needs_confirming(mapping)]
@@ -96,8 +97,12 @@ class Interpreter:
         return [it for it in mappings if it.command != SELECT and not self._needs_confirming(it)]
 
     def reset(self, why: str) -> list[Step]:
+        return [*self.interrupt(why), *self.selection.reset()]
+
+    def interrupt(self, why: str) -> list[Step]:
+        """Ends a hold and a question, and keeps the selection."""
         self._hold = None
-        return [*self._withdraw(why), *self.selection.reset()]
+        return self._withdraw(why)
 
     def tick(self, t: float) -> list[Step]:
         return self._withdraw("time ran out") if self._question and t >= self._question.deadline else []
@@ -133,8 +138,18 @@ class Interpreter:
 
 
 def _applying(mappings: list[Mapping], situation: Situation) -> list[Mapping]:
-    return [mapping for mapping in mappings if not situation.why_not(mapping.when)]
+    return [it for it in _permitted(mappings, situation) if not situation.why_not(it.when)]
+
+
+def _permitted(mappings: list[Mapping], situation: Situation) -> list[Mapping]:
+    return [mapping for mapping in mappings if mapping.while_locked or not situation.locked]
 
 
 def _inapplicable(mappings: list[Mapping], situation: Situation) -> Unused:
-    return Unused(mappings[0].gesture, "condition", situation.why_not(mappings[0].when) or "")
+    if not (permitted := _permitted(mappings, situation)):
+        return locked_out(mappings[0].gesture)
+    return Unused(permitted[0].gesture, "condition", situation.why_not(permitted[0].when) or "")
+
+
+def locked_out(gesture: str) -> Unused:
+    return Unused(gesture, "locked", "the child lock is on")

@@ -30,11 +30,20 @@ class Dial:
         fahrenheit = self.level.key == "temperature" and (self.present or 0) > FAHRENHEIT_FROM
         return self.level.per_palm * (2 if fahrenheit else 1)
 
+    def percent(self, value: float) -> int:
+        """Where a value stands between the limits."""
+        return round(100 * min(max((value - self.low) / max(self.high - self.low, 1), 0), 1))
+
     def within(self, value: float) -> float:
         """A level that is already past a limit is not pulled back to it."""
         present = value if self.present is None else self.present
         value = round(float(min(max(value, min(self.low, present)), max(self.high, present))), 1)
         return int(value) if value.is_integer() else value
+
+
+def level_moved_by(device: Device, command: str) -> str | None:
+    """The one of `device.levels` that the command sets or steps."""
+    return next((name for name, it in device.levels.items() if command in (name, it.up, it.down)), None)
 
 
 def dial_of(device: Device, command: str, tracker: CommandTracker) -> Dial:

@@ -217,6 +217,7 @@ class Mapping(Settings):
     at_wake: Literal["always", "when_on"] | None = Field(
         default=None, description="For 'select': the device is also selected at waking, with no gesture"
     )
+    while_locked: bool = Field(default=False, description="It also works while the child lock is on")
 
     @field_validator("step", mode="before")
     @classmethod

@@ -60,8 +60,8 @@ class Offer(BaseModel, frozen=True):
         if self.blueprint >= BLUEPRINT_REVISION:
             return None
         return (
-            "a newer one tells levels and states for drags and conditions, has more TV commands, keeps a slow "
-            "appliance from holding up others, and tells which switches belong to doors"
+            "a newer one tells levels and states for drags and conditions, has more TV commands and feedback, keeps "
+            "a slow appliance from holding up others, and tells which switches belong to doors"
         )
 
     @cached_property

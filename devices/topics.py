@@ -13,6 +13,11 @@ class Topics:
         self.selected = f"{base}/selected"
         self.set_selected = f"{base}/selected/set"
         self.confirm = f"{base}/confirm"
+        self.feedback = f"{base}/feedback"
+        self.hold = f"{base}/hold"
+        self.locked = f"{base}/locked"
+        self.set_locked = f"{base}/locked/set"
+        self.undo = f"{base}/undo"
         self.diagnostics = f"{base}/diagnostics"
         self.enabled = f"{base}/enabled"
         self.set_enabled = f"{base}/enabled/set"
@@ -26,4 +31,5 @@ class Topics:
 
     @property
     def retained(self) -> tuple[str, ...]:
-        return self.status, self.awake, self.selected, self.diagnostics, self.enabled, self.sensitivity, self.entities
+        states = self.awake, self.selected, self.diagnostics, self.enabled, self.sensitivity, self.locked
+        return self.status, *states, self.entities

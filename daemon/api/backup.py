@@ -10,12 +10,14 @@ from daemon.api.teaching import RawBody, TheLibrary
 from daemon.config import transfer
 from daemon.config.backup import make_backup, restore_backup
 from daemon.config.models import slug
+from daemon.errors import UserError
 from daemon.runtime.service import Service
 
 _ANY_CONFIG = {kind: {"schema": {"type": "object"}} for kind in ("application/yaml", "application/json")}
 _ZIP = {"application/zip": {"schema": {"type": "string", "format": "binary"}}}
 
 Everything = Annotated[bool, Query(description="Take its name, camera and broker too.")]
+MappingsOnly = Annotated[bool, Query(description="Take its devices, mappings and taught gestures, and no setting.")]
 
 router = APIRouter(prefix="/api", tags=["Settings"])
 
@@ -66,8 +68,16 @@ def download_backup(service: TheService, library: TheLibrary) -> Response:
 
 
 @router.put("/backup", openapi_extra={"requestBody": {"content": _ZIP}})
-def upload_backup(service: TheService, library: TheLibrary, body: RawBody, everything: Everything = False) -> Restored:
+def upload_backup(
+    service: TheService,
+    library: TheLibrary,
+    body: RawBody,
+    everything: Everything = False,
+    mappings_only: MappingsOnly = False,
+) -> Restored:
     """Restore a backup. By default this daemon keeps its name, camera, broker and login."""
-    report = restore_backup(service.store, library, body, everything=everything)
+    if everything and mappings_only:
+        raise UserError("choose either everything or mappings_only")
+    report = restore_backup(service.store, library, body, everything=everything, mappings_only=mappings_only)
     service.follow_files()
     return _restored(service, report)

@@ -28,7 +28,9 @@ router = APIRouter(prefix="/api", tags=["Events"])
 class Happening(BaseModel, extra="allow"):
     id: int
     ts: float = Field(description="Unix seconds.")
-    event: str = Field(description="wake, sleep, gesture, passed_over, selected, confirmation, command or config.")
+    event: str = Field(
+        description="wake, sleep, gesture, passed_over, handled, selected, confirmation, command or config."
+    )
 
 
 class _EventResponse(StreamingResponse):
@@ -58,7 +60,7 @@ async def history(
 
 @router.get("/events", response_class=Response, responses=answers("text/event-stream"))
 async def events(service: TheService, request: Request, live: bool = False) -> Response:
-    """Server-sent events, each as in the history. `live` adds `skeleton` and, each second, `status` events."""
+    """Server-sent events, each as in the history. `live` adds `skeleton`, `feedback` and, each second, `status`."""
     return _EventResponse(_news(service, request, live), headers={"X-Accel-Buffering": "no"})
 
 
@@ -68,11 +70,14 @@ def _message(data: dict[str, Any]) -> str:
 
 async def _news(service: Service, request: Request, live: bool) -> AsyncIterator[str]:
     logged_in, last_id = request.app.state.doorkeeper.watch(request), service.journal.last_id
-    heartbeat, drawn = 0.0, None
+    heartbeat, drawn, last_feedback = 0.0, None, service.feedback.last_id
     while logged_in():
         entries = service.journal.since(last_id)
         last_id = entries[-1].id if entries else last_id
         parts = [_message(entry.as_json()) for entry in entries]
+        if live and (feedback := service.feedback.since(last_feedback)):
+            last_feedback = feedback[-1].id
+            parts += [_message(entry.as_json()) for entry in feedback]
         if entries or time.monotonic() > heartbeat:
             heartbeat = time.monotonic() + HEARTBEAT
             parts.append(_message({"event": "status"} | status_of(service).model_dump()) if live else ":\n\n")

@@ -15,7 +15,6 @@ from daemon.gestures.known import GestureInfo
 from daemon.runtime.service import Service
 from devices.errors import nearest
 from devices.models import Mapping
-from devices.rules import gestures_used
 
 router = APIRouter(prefix="/api", tags=["Gestures and mappings"])
 
@@ -71,7 +70,7 @@ def in_file(data: Data, config: Config) -> list[Data]:
 @router.get("/gestures")
 async def list_gestures(service: TheService) -> list[ListedGesture]:
     """What can be mapped."""
-    mapped = gestures_used(service.config.mappings)
+    mapped = service.config.gestures_in_use
     return [ListedGesture(**asdict(gesture), mapped=name in mapped) for name, gesture in service.gestures.items()]
 
 

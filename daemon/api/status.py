@@ -41,6 +41,7 @@ class Status(BaseModel):
     enabled: bool
     awake: bool = Field(description="Also true while waking is turned off.")
     practice: bool
+    locked: bool = Field(False, description="By the child lock.")
     selected: str | None = Field(description="The selected device.")
     fps: float = Field(description="Frames a second from the camera.")
     light: str = Field(description="good, too dark or unknown.")
@@ -78,6 +79,7 @@ def status_of(service: Service) -> Status:
         enabled=service.config.enabled,
         awake=seen.awake or service.worker.wanted.always_awake,
         practice=service.router.practice.on,
+        locked=broker.locked,
         selected=broker.controller.selected,
         fps=round(camera.fps, 1),
         light=seen.light,

@@ -18,6 +18,7 @@ from daemon.doctor.finding import Finding
 from daemon.doctor.home import check_home
 from daemon.doctor.installation import check_installation, running_daemon
 from daemon.doctor.sight import check_camera, check_speed
+from daemon.doctor.sound import check_sound
 from pipelines.core.errors import InputError
 
 COLOURS = {"ok": "green", "warning": "yellow", "problem": "bold red"}
@@ -56,4 +57,5 @@ def _examine(config: Config, folder: Path, wait: float) -> Iterator[Finding]:
         yield check_speed(config, folder)
     except InputError as error:
         yield Finding("Models", "problem", str(error))
+    yield check_sound(config)
     yield from check_home(config, folder)

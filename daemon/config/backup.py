@@ -24,7 +24,9 @@ def make_backup(store: ConfigStore, library: Library) -> bytes:
     return data.getvalue()
 
 
-def restore_backup(store: ConfigStore, library: Library, data: bytes, *, everything: bool) -> transfer.ImportSummary:
+def restore_backup(
+    store: ConfigStore, library: Library, data: bytes, *, everything: bool, mappings_only: bool = False
+) -> transfer.ImportSummary:
     """All of it or nothing. A zip of the folder itself serves too. Gestures taught since the backup stay."""
     config, has_gestures = _opened(data)
     for path in FILE_ONLY:
@@ -32,7 +34,10 @@ def restore_backup(store: ConfigStore, library: Library, data: bytes, *, everyth
     with library.undone_on_error():
         imported = archive.import_into(library, data, "keep_both") if has_gestures else []
         _rename(config, {folded(one.exported_as): one.entry.name for one in imported})
-        report = transfer.import_config(store, config, everything=everything)
+        if mappings_only:
+            report = transfer.import_mappings(store, config)
+        else:
+            report = transfer.import_config(store, config, everything=everything)
     report.gestures = len(imported)
     return report
 
@@ -58,6 +63,8 @@ def _rename(config: Data, names: dict[str, str]) -> None:
     places = [
         (mapping, key) for mapping in at(config, ("mappings",), list) or () for key in ("gesture", "confirm_with")
     ]
-    for section, key in (*places, (config.get("wake"), "gesture")):
+    for section, key in (*places, (config.get("wake"), "gesture"), (config.get("undo"), "gesture")):
         if (name := at(section, (key,), str)) and folded(name) in names:
             put(section, (key,), names[folded(name)])
+    if in_use := at(config, ("recognition", "in_use"), list):
+        put(config, ("recognition", "in_use"), [names.get(folded(str(name)), name) for name in in_use])

@@ -7,6 +7,7 @@ from daemon.gestures.known import GestureInfo
 from devices.commands import SELECT
 from devices.conditions import Condition
 from devices.confirmation import KnownDoors, is_guarded, needs_confirming, why_never_dragged
+from devices.errors import nearest
 from devices.models import Mapping
 from devices.offer import Offer
 
@@ -24,6 +25,8 @@ class DeadMappings:
         self._config, self._offer, self._doors = config, offer, doors
         self._selectable = {mapping.device for mapping in config.mappings if mapping.command == SELECT}
         self._dead = {name: f"recognition.model does not recognise {name}" for name, it in known.items() if not it.seen}
+        named = filter(None, (config.undo.gesture, *config.recognition.in_use))
+        self._unknown = [f"'{name}'{nearest(name, known)}" for name in named if name not in known][:MOST_NAMED]
         self._wake_problem = None
         if (wake := config.wake).enabled:
             self._dead[wake.gesture] = f"{wake.gesture} is the waking pose, so showing it only wakes handcue"
@@ -62,6 +65,8 @@ class DeadMappings:
     def problems(self) -> dict[str, str]:
         """By part, as the status lists them."""
         found = {"Waking": self._wake_problem} if self._wake_problem else {}
+        if self._unknown:
+            found["Gestures"] = f"undo.gesture or recognition.in_use has the unknown gesture {' '.join(self._unknown)}"
         dead = [(mapping, why) for mapping in self._config.mappings if (why := self.why(mapping))]
         if dead:
             named = [f"{it.gesture} for {it.device} {it.command} cannot work: {why}" for it, why in dead[:MOST_NAMED]]

@@ -20,7 +20,13 @@ from pydantic import (
 )
 
 from daemon.cameras.settings import CameraSettings
+from devices.conditions import Condition, TimeOfDay
+from devices.household import Household
+from devices.lock import LONGEST_SEQUENCE
 from devices.models import Device, Mapping
+from devices.rules import gestures_used
+from devices.transports.base import Topic
+from pipelines.core.vocabulary import POSES
 from pipelines.tracking.settings import TrackingSettings
 
 VERSION = 1
@@ -146,6 +152,53 @@ class RecognitionSettings(Section):
         default=0.5, ge=0, le=1, description="Higher accepts sloppier gestures, and more mistakes."
     )
     model: Path | None = Field(default=None, description="A model from `handcue train`: KATH, or a method for poses.")
+    in_use: list[Line] = Field(default=[], max_length=200, description="Gestures that only your automations act on.")
+
+
+def _hours(after: str | None, before: str | None) -> Condition | None:
+    if after and after == before:
+        raise ValueError("the hours begin and end at the same time")
+    return Condition(after=after, before=before) if after or before else None
+
+
+class FeedbackSettings(Section):
+    sound: bool = Field(default=True, description="Play short sounds from this machine's speaker.")
+    volume: float = Field(default=0.5, ge=0, le=1, description="Of those sounds.")
+    sound_device: Line = Field(default="default", min_length=1, description="ALSA's name for the speaker.")
+    quiet_after: TimeOfDay | None = Field(default=None, description="No sound from this time of day.")
+    quiet_before: TimeOfDay | None = Field(default=None, description="Until this one, which may be on the next day.")
+    awtrix: Topic | None = Field(default=None, description="The MQTT prefix of an AWTRIX 3 display.")
+
+    @property
+    def quiet_hours(self) -> Condition | None:
+        return _hours(self.quiet_after, self.quiet_before)
+
+    @model_validator(mode="after")
+    def _hours_make_sense(self) -> Self:
+        _hours(self.quiet_after, self.quiet_before)
+        return self
+
+
+class LockSettings(Section):
+    after: TimeOfDay | None = Field(default=None, description="The child lock closes each day at this time.")
+    before: TimeOfDay | None = Field(default=None, description="And opens at this one, which may be on the next day.")
+    sequence: list[Line] = Field(
+        default=[], max_length=LONGEST_SEQUENCE, description="Built-in poses that, one after another, open it."
+    )
+    open_for: float = Field(default=120, ge=5, le=86_400, description="Seconds for which they open it.")
+
+    @model_validator(mode="after")
+    def _hours_make_sense(self) -> Self:
+        _hours(self.after, self.before)
+        return self
+
+
+class UndoSettings(Section):
+    gesture: Line | None = Field(default=None, description="The gesture that puts back what the last one changed.")
+
+
+class HistorySettings(Section):
+    enabled: bool = Field(default=False, description="Keep a week of hits and misses on the disk, with no pictures.")
 
 
 class StoredMapping(Mapping):
@@ -162,6 +215,10 @@ class Config(Section):
     wake: WakeSettings = WakeSettings()
     recognition: RecognitionSettings = RecognitionSettings()
     tracking: TrackingSettings = TrackingSettings.model_validate({})
+    feedback: FeedbackSettings = FeedbackSettings()
+    lock: LockSettings = LockSettings()
+    undo: UndoSettings = UndoSettings()
+    history: HistorySettings = HistorySettings()
     devices: dict[Annotated[Line, Field(pattern=r"^[^/]*[^/.\s][^/]*$")], Device] = Field(
         default={}, max_length=MAX_DEVICES
     )
@@ -170,3 +227,20 @@ class Config(Section):
     @property
     def base_topic(self) -> str:
         return f"handcue/{slug(self.name)}"
+
+    @property
+    def gestures_in_use(self) -> frozenset[str]:
+        """Those that do something, by a mapping or otherwise."""
+        others = filter(None, (*self.recognition.in_use, *self.lock.sequence, self.undo.gesture))
+        return gestures_used(self.mappings).union(others)
+
+    @property
+    def household(self) -> Household:
+        return Household(
+            locked_hours=_hours(self.lock.after, self.lock.before),
+            sequence=tuple(self.lock.sequence),
+            poses=frozenset(POSES) - ({self.wake.gesture} if self.wake.enabled else set()),
+            open_for=self.lock.open_for,
+            undo=self.undo.gesture,
+            in_use=frozenset(self.recognition.in_use),
+        )

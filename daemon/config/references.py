@@ -1,7 +1,7 @@
 """The names that one part of the config gives to another: gestures, devices and mappings' ids."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from daemon.config.models import Config, StoredMapping
@@ -10,8 +10,9 @@ from daemon.gestures.index import read_index
 from daemon.gestures.known import known_gestures
 from daemon.spelling import folded
 from devices.errors import MappingError, nearest
-from devices.rules import check_mappings
+from devices.rules import check_mappings, gestures_used
 from pipelines.core.errors import InputError
+from pipelines.core.vocabulary import POSES, STEERING
 
 MAX_ADVICE = 10  # unknown names for which the nearest is looked up
 
@@ -51,7 +52,26 @@ def resolved(config: Config, folder: Path) -> tuple[Config, list[Problem]]:
         check_mappings(config.devices, mappings)
     except MappingError as error:
         problems.append((("mappings", error.index, error.field), str(error)))
-    return config.model_copy(update={"wake": wake, "mappings": mappings}), problems
+    sections: dict[str, dict[str, object]] = {
+        "recognition": {"in_use": [gestures.spelled(name) for name in config.recognition.in_use]},
+        "lock": {"sequence": [poses.spelled(name) for name in config.lock.sequence]},
+        "undo": {"gesture": config.undo.gesture and gestures.spelled(config.undo.gesture)},
+    }
+    respelled = {name: getattr(config, name).model_copy(update=keys) for name, keys in sections.items()}
+    config = config.model_copy(update={"wake": wake, "mappings": mappings} | respelled)
+    return config, [*problems, *_household_problems(config)]
+
+
+def _household_problems(config: Config) -> Iterator[Problem]:
+    poses, undo = config.household.poses, config.undo.gesture
+    for name in config.lock.sequence:
+        if name not in poses:
+            why = "is the waking pose" if name in POSES else f"is not a built-in pose{nearest(name, sorted(poses))}"
+            yield ("lock", "sequence"), f"'{name}' {why}"
+    if undo in STEERING or (config.wake.enabled and undo == config.wake.gesture):
+        yield ("undo", "gesture"), f"'{undo}' cannot undo, since it wakes or steers; choose another gesture"
+    elif undo in gestures_used(config.mappings):
+        yield ("undo", "gesture"), f"conflict: {undo} cannot both undo and have a mapping"
 
 
 def _respelled(config: Config, gestures: _Names) -> list[StoredMapping]:

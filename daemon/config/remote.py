@@ -18,6 +18,7 @@ FILE_ONLY: tuple[KeyPath, ...] = (
     ("mqtt", "ca_file"),
     ("mqtt", "certificate"),
     ("mqtt", "key"),
+    ("feedback", "sound_device"),  # ALSA's names can write to a file or run a program
     ("recognition", "model"),
     ("tracking", "models"),
 )

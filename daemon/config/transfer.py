@@ -67,6 +67,20 @@ def import_config(store: ConfigStore, imported: Data, *, everything: bool) -> Im
     return report
 
 
+def import_mappings(store: ConfigStore, imported: Data) -> ImportSummary:
+    """Only the devices and the mappings are replaced, as for a second camera on the same appliances."""
+    report = ImportSummary()
+
+    def change(data: Data, _: Config) -> None:
+        shown = copy.deepcopy(data)
+        _keep(data, copy.deepcopy(imported), [("devices",), ("mappings",)])
+        _keep(data, shown, list(store.document.overrides))
+        report.missing = _mend_gaps(data, shown, store.document)
+
+    store.edit(change, gaps=True)
+    return report
+
+
 def _mend_gaps(new: Data, shown: Data, old: Document) -> list[Problem]:
     """Let no mask be taken for a password, and no password go to another broker. Says what is to be typed again."""
     whole = copy.deepcopy(new)

@@ -3,7 +3,7 @@
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -15,8 +15,12 @@ from daemon.mqtt.presence import Presence
 from devices.controller import Controller
 from devices.discovery import Announcement
 from devices.dragging import Phase, Reading
-from devices.effects import Effect, Report, Result, RoundTrip
+from devices.effects import Effect, Report, Result, RoundTrip, Unused
+from devices.errors import DeviceError
+from devices.feedback import Feedback, feedback_messages
+from devices.lock import LockState
 from devices.messages import Message, Now
+from devices.narrator import Narrator
 
 VERSION = version("handcue")
 _SILENT = (
@@ -44,6 +48,7 @@ class BrokerSession:
     """Safe to share among threads; no method waits for the network.
 
     `on_effect` gets the reports for the user, and `on_request` what is published on a topic for setting a state.
+    `on_feedback` gets the feedback, which is also published. Each must return at once.
     """
 
     def __init__(
@@ -53,16 +58,22 @@ class BrokerSession:
         config_path: Path,
         on_effect: Callable[[Report], None],
         on_request: Callable[[str, str], None],
+        on_feedback: Callable[[Feedback], None] = lambda _: None,
     ) -> None:
         self._run_id = secrets.token_hex(6)
         self._folder = config_path.absolute().parent
-        self._on_effect, self._on_request = on_effect, on_request
+        self._on_effect, self._on_request, self._on_feedback = on_effect, on_request, on_feedback
+        self._awtrix = config.feedback.awtrix
+        self._saving = threading.Lock()
         self._lock = threading.RLock()
         self._subscribed: frozenset[str] = frozenset()
         self._doors = MemoryFile(config_path, "doors", Doors)
         self._announced = MemoryFile(config_path, "announced", Announcement)
         doors = self._doors.content.fingerprints if self._doors.content else ()
         self.controller = Controller(config.base_topic, config.devices, config.mappings, self._run_id, doors)
+        self._lock_file = MemoryFile(config_path, "lock", LockState)
+        self.controller.household, self.controller.lock.state = config.household, self._lock_file.content or LockState()
+        self._narrator = Narrator(self.controller)
         self.presence = Presence(announcement_of(config, gestures), self._run_id, self._announced.content)
         self.link = self._new_link(config)
 
@@ -73,6 +84,7 @@ class BrokerSession:
 
     def configure(self, config: Config, gestures: Iterable[str]) -> None:
         with self._lock:
+            self.controller.household, self._awtrix = config.household, config.feedback.awtrix
             self.presence.configure(announcement_of(config, gestures))
             renamed = self.presence.offline != self.link.will
             if renamed or config.mqtt != self.link.settings:
@@ -98,9 +110,42 @@ class BrokerSession:
 
     def save(self) -> None:
         """Writes to the disk. With what was announced, a rename made while stopped leaves no orphan."""
-        self._announced.save(self.presence.announced)
-        if self.controller.doors or self._doors.content:
-            self._doors.save(Doors(fingerprints=self.controller.doors))
+        with self._saving:
+            self._announced.save(self.presence.announced)
+            if self.controller.doors or self._doors.content:
+                self._doors.save(Doors(fingerprints=self.controller.doors))
+            if self.controller.lock.state != LockState() or self._lock_file.content:
+                self._lock_file.save(self.controller.lock.state)
+
+    @property
+    def locked(self) -> bool:
+        with self._lock:
+            return self.controller.is_locked(_now())
+
+    @property
+    def minute(self) -> int:
+        """Of the day, in the home's time zone."""
+        with self._lock:
+            return self.controller.minute(_now())
+
+    def switch_lock(self, on: bool) -> None:
+        with self._lock:
+            self._carry_out(self.controller.switch_lock(on, _now()))
+
+    def undo(self) -> list[str]:
+        """The devices that are being put back. Raises DeviceError if there are none."""
+        with self._lock:
+            effects = self.controller.undo(_now())
+            self._answer(None, effects)
+        return [effect.device for effect in effects if isinstance(effect, Result)]
+
+    def missed(self, gesture: str | None, reason: str) -> None:
+        with self._lock:
+            self._narrator.missed(gesture, reason, time.monotonic())
+
+    def test_feedback(self) -> None:
+        with self._lock:
+            self._give(self._narrator.test())
 
     def problems(self) -> dict[str, str | None]:
         """What keeps gestures from reaching the home, by part."""
@@ -123,7 +168,7 @@ class BrokerSession:
     def gesture(self, name: str, confidence: float, age: float) -> None:
         """`age` is the seconds since the camera saw it."""
         with self._lock:
-            self._carry_out(self.controller.gesture(name, _now(), age, confidence))
+            self._answer(name, self.controller.gesture(name, _now(), age, confidence))
 
     def repeated(self, name: str, confidence: float, age: float) -> None:
         with self._lock:
@@ -131,7 +176,11 @@ class BrokerSession:
 
     def drag(self, name: str, phase: Phase, distance: float, age: float) -> None:
         with self._lock:
-            self._carry_out(self.controller.drag(name, phase, distance, _now(), age))
+            effects = self.controller.drag(name, phase, distance, _now(), age)
+            if phase == "start":
+                self._answer(name, effects)
+            else:
+                self._carry_out(effects)
 
     def readings(self) -> list[Reading]:
         with self._lock:
@@ -144,10 +193,12 @@ class BrokerSession:
     def wake(self) -> None:
         with self._lock:
             self._carry_out(self.controller.wake(_now()))
+            self._give(self._narrator.wake())
 
     def sleep(self) -> None:
         with self._lock:
             self._carry_out(self.controller.sleep(_now()))
+            self._give(self._narrator.sleep())
 
     def send(self, device: str, command: str, value: str | None) -> Result:
         with self._lock:
@@ -181,11 +232,24 @@ class BrokerSession:
             if not message.retain:  # a retained request would act again at every connect
                 self._carry_out(self.presence.receive(message.topic, message.payload))
                 if message.topic in self._request_topics:
-                    self._on_request(message.topic, message.payload[:100].strip())
+                    self._obey(message.topic, message.payload[:100].strip())
+
+    def _obey(self, topic: str, payload: str) -> None:
+        topics = self.presence.topics
+        if topic == topics.undo:
+            try:
+                self.undo()
+            except DeviceError as error:
+                self._answer(None, [Unused("undo", "no_undo", str(error))])
+        elif topic != topics.set_locked:
+            self._on_request(topic, payload)
+        elif payload.upper() in ("ON", "OFF"):
+            self.switch_lock(payload.upper() == "ON")
 
     @property
     def _request_topics(self) -> set[str]:
-        return {self.presence.topics.set_enabled, self.presence.topics.set_sensitivity}
+        topics = self.presence.topics
+        return {topics.set_enabled, topics.set_sensitivity, topics.set_locked, topics.undo}
 
     def _subscribe(self) -> None:
         wanted = self.controller.subscriptions | self.presence.subscriptions | self._request_topics
@@ -193,7 +257,21 @@ class BrokerSession:
         self.link.subscribe(wanted - self._subscribed)
         self._subscribed = wanted
 
-    def _carry_out(self, effects: Iterable[Effect]) -> None:
+    def _answer(self, gesture: str | None, effects: Sequence[Effect]) -> None:
+        self._dispatch(effects)
+        self._give(self._narrator.gesture(gesture, effects, time.monotonic()))
+
+    def _carry_out(self, effects: Sequence[Effect]) -> None:
+        self._dispatch(effects)
+        self._give(self._narrator.hear(effects, time.monotonic()))
+
+    def _give(self, due: Iterable[Feedback]) -> None:
+        for feedback in due:
+            self._on_feedback(feedback)
+            messages = feedback_messages(feedback, self.presence.topics, self._awtrix)
+            self._dispatch(self.controller.tell(messages, _now()))
+
+    def _dispatch(self, effects: Iterable[Effect]) -> None:
         for effect in effects:
             if isinstance(effect, Message):
                 self.link.publish(effect)

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from devices.effects import ConfirmationAsked, Report, Result, Selected, Unused
+from devices.effects import ConfirmationAsked, Handled, Report, Result, Selected, Unused
+from devices.feedback import Feedback
 from pipelines.core.sighting import Sighting
 
 HISTORY_LENGTH = 200  # entries, held in memory only
@@ -47,7 +48,7 @@ class ConfigChanged:
     problem: str | None
 
 
-JournalEvent = Woke | Slept | Recognised | Ignored | ConfigChanged | Report
+JournalEvent = Woke | Slept | Recognised | Ignored | ConfigChanged | Report | Feedback
 
 NAMES: dict[type[JournalEvent], str] = {
     Woke: "wake",
@@ -55,6 +56,8 @@ NAMES: dict[type[JournalEvent], str] = {
     Recognised: "gesture",
     Ignored: "passed_over",
     Unused: "passed_over",
+    Handled: "handled",
+    Feedback: "feedback",
     Selected: "selected",
     ConfirmationAsked: "confirmation",
     Result: "command",
@@ -67,7 +70,7 @@ class JournalEntry:
     id: int
     ts: float  # Unix seconds
     event: JournalEvent
-    clip: tuple[Sighting, ...] = field(default=(), repr=False)  # what a gesture was recognised from
+    clip: tuple[Sighting, ...] = field(default=(), repr=False)  # what a gesture or a near miss was judged from
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self.event)

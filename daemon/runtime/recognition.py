@@ -7,7 +7,6 @@ from pathlib import Path
 from daemon.config import Config
 from daemon.gestures.index import read_index
 from daemon.gestures.learning import taught_model
-from devices.rules import gestures_used
 from pipelines.classifiers.kath.model import KathModel
 from pipelines.files.models import load_model
 from pipelines.loop import Loop
@@ -34,7 +33,7 @@ def recogniser_settings(config: Config) -> RecogniserSettings:
         wake_hold=config.wake.hold,
         stay_awake=config.wake.stay_awake,
         sensitivity=config.recognition.sensitivity,
-        mapped=gestures_used(config.mappings),
+        mapped=config.gestures_in_use,
     )
 
 

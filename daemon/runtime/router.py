@@ -8,6 +8,7 @@ from daemon.mqtt.session import BrokerSession
 from daemon.runtime.journal import Ignored, Journal, Recognised, Slept, Woke
 from daemon.runtime.practice import Practice
 from pipelines.core.events import Drag, Event, Gesture, Held, PassedOver, Sleep, Wake
+from pipelines.core.sighting import Sighting
 from pipelines.core.vocabulary import DRAGS
 
 REASONS = {
@@ -19,6 +20,7 @@ REASONS = {
     "too_far": "The hand is too small in the picture. Come closer, or move the camera.",
     "switched_off": "Gesture control is switched off.",
 }
+AFTERMATH = ("return_stroke", "same_movement")  # of a gesture that has had its answer
 QUIET = 2.0  # seconds in which the same gesture, passed over for the same reason, is listed once
 
 
@@ -28,6 +30,7 @@ class EventRouter:
         self._last_passed_over: tuple[str, str | None, float] = ("", None, 0.0)
         self.practice = Practice()
         self.drag: Drag | None = None  # the newest event of the one under way
+        self._woken = False
         self._simulation_ends: float | None = None
 
     def route(self, event: Event) -> None:
@@ -42,12 +45,15 @@ class EventRouter:
             case Held() if self._store.config.enabled and not self.practice.on:
                 self._broker.held(event.name, time.monotonic() - event.t)
             case PassedOver():
-                self._pass_over(event.reason, event.name, event.confidence)
+                self._pass_over(event.reason, event.name, event.confidence, event.clip)
+                if self._deserves_an_answer(event):
+                    self._broker.missed(event.name, event.reason)
             case Wake():
+                self._woken = True
                 self._journal.add(Woke(self._store.config.wake.gesture))
                 self._broker.wake()
             case Sleep():
-                self.drag = None
+                self.drag, self._woken = None, False
                 self._journal.add(Slept())
                 self._broker.sleep()
 
@@ -65,6 +71,12 @@ class EventRouter:
             self._simulation_ends = None
             if not awake:  # else a simulated selection would outlast any sleep
                 self._broker.sleep()
+
+    def _deserves_an_answer(self, miss: PassedOver) -> bool:
+        """Without waking, nothing shows that a movement was meant, except that it was nearly a gesture in use."""
+        config = self._store.config
+        meant = self._woken if config.wake.enabled else miss.name in config.gestures_in_use
+        return meant and miss.reason not in ("asleep", *AFTERMATH) and not self.practice.on
 
     def _gesture(self, gesture: Gesture, simulated: bool) -> None:
         practice, confidence = self.practice.on, round(float(gesture.confidence), 3)
@@ -86,8 +98,8 @@ class EventRouter:
         elif drag.phase != "start":  # in case it was begun before
             self._broker.drag(drag.name, "cancel", 0.0, math.inf)
 
-    def _pass_over(self, reason: str, gesture: str | None, confidence: float) -> None:
+    def _pass_over(self, reason: str, gesture: str | None, confidence: float, clip: tuple[Sighting, ...] = ()) -> None:
         now = time.monotonic()
         if (reason, gesture) != self._last_passed_over[:2] or now - self._last_passed_over[2] > QUIET:
             self._last_passed_over = reason, gesture, now
-            self._journal.add(Ignored(gesture, round(float(confidence), 3), reason, REASONS.get(reason, reason)))
+            self._journal.add(Ignored(gesture, round(float(confidence), 3), reason, REASONS.get(reason, reason)), clip)

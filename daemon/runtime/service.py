@@ -14,9 +14,12 @@ from daemon.runtime.loaded import LoadedGestures
 from daemon.runtime.requests import SettingRequests
 from daemon.runtime.router import EventRouter
 from daemon.runtime.states import StateReporter
+from daemon.runtime.week import WeekHistory
 from daemon.runtime.worker import FrameWorker, WorkerConfig
+from daemon.sound.speaker import Speaker
 from daemon.system.chore import Chore
 from daemon.system.memory import release_free_memory, tune_allocator
+from devices.feedback import Feedback
 from pipelines.core.events import Event, Sleep, Wake
 
 TICK = 0.1  # seconds between looks at time-outs and states
@@ -31,9 +34,14 @@ class Service:
         self.store = store
         self.started = time.monotonic()
         self.journal = Journal()
+        self.feedback = Journal()  # apart, so that a drag's levels push nothing out of the history
+        self.week = WeekHistory(store.folder, self.journal)
+        self._speaker = Speaker()
         self.loaded = LoadedGestures(store)
         self._requests = SettingRequests(store)
-        self.broker = BrokerSession(store.config, self.gestures, store.path, self.journal.add, self._on_request)
+        self.broker = BrokerSession(
+            store.config, self.gestures, store.path, self.journal.add, self._on_request, self._on_feedback
+        )
         self.router = EventRouter(store, self.journal, self.broker)
         wanted = WorkerConfig(store.config, self.loaded.models)
         self.worker = FrameWorker(wanted, store.folder, self._on_event, open_feed)
@@ -54,15 +62,19 @@ class Service:
     def start(self) -> None:
         tune_allocator()
         self._states.report()
-        for thread in (self.worker, *self._chores):
+        for thread in (self.worker, self._speaker, *self._chores):
             thread.start()
 
     def stop(self) -> None:
         for chore in self._chores:
             chore.stop()
+        self._speaker.stop()
+        self.broker.save()
         self.broker.report({self.broker.presence.topics.awake: "OFF"})
         self.broker.stop()
         self.worker.stop()
+        self._follow_week()
+        self.week.write()
 
     def follow_files(self) -> None:
         """Once this returns, the gestures in use are those in the files."""
@@ -72,6 +84,21 @@ class Service:
             self.store.refresh(force=True)  # a mapping may have been waiting for this gesture
             self._apply()
             gc.collect()  # a taught gesture's parts refer to each other, so the old ones do not go by themselves
+
+    def why_muted(self) -> str | None:
+        settings = self.config.feedback
+        if not (settings.sound and settings.volume):
+            return "the sounds are turned off"
+        return (
+            "these are the quiet hours"
+            if (hours := settings.quiet_hours) and hours.covers(self.broker.minute)
+            else None
+        )
+
+    def _on_feedback(self, feedback: Feedback) -> None:
+        if not self.why_muted():
+            self._speaker.say(feedback, self.config.feedback.sound_device, self.config.feedback.volume)
+        self.feedback.add(feedback)
 
     def _apply(self) -> None:
         with self._lock:
@@ -104,3 +131,7 @@ class Service:
         self.store.refresh()
         self.follow_files()
         self.broker.save()
+        self._follow_week()
+
+    def _follow_week(self) -> None:
+        self.week.follow(self.config.history.enabled, self.worker.snapshot.brightness)

@@ -29,6 +29,7 @@ class Snapshot:
     frame: Frame | None = None  # that frame, still undecoded unless the loop looked at it
     sighting: Sighting | None = None  # of the newest look
     light: Literal["unknown", "too dark", "good"] = "unknown"
+    brightness: float | None = None  # of the picture, from 0 to 1
     awake: bool = False  # woken by the waking pose
     commanding: int | None = None  # a hand's id
     person: int | None = None  # the id of the body whose turn it is

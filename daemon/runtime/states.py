@@ -23,6 +23,7 @@ class StateReporter:
             states = {
                 topics.awake: "ON" if seen.awake else "OFF",
                 topics.enabled: "ON" if config.enabled else "OFF",
+                topics.locked: "ON" if self._broker.locked else "OFF",
                 topics.sensitivity: str(config.recognition.sensitivity),
                 topics.diagnostics: json.dumps({"camera": seen.camera.state, "light": seen.light, "fps": self._fps}),
             }

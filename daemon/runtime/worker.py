@@ -177,6 +177,7 @@ class FrameWorker(threading.Thread):
             frame=item if isinstance(item, Frame) else None,
             sighting=outcome.sighting or before.sighting,
             light="unknown" if loop.light is None else "too dark" if loop.too_dark else "good",
+            brightness=None if loop.light is None else round(float(loop.light), 3),
             awake=changes[-1] if changes else before.awake,
             commanding=loop.recogniser.attention.hand,
             person=loop.recogniser.attention.person,

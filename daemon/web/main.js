@@ -9,13 +9,21 @@ import { edit, follow, state, watch } from "./core/state.js";
 import { capital, sentence } from "./core/words.js";
 import { appliancesView } from "./views/appliances.js";
 import { gesturesView } from "./views/gestures.js";
+import { householdView } from "./views/household.js";
 import { liveView } from "./views/live.js";
 import { loginView } from "./views/login.js";
+import { screenView } from "./views/screen.js";
 import { settingsView } from "./views/settings.js";
 import { setupView } from "./views/setup.js";
 
-const TABS = { live: liveView, appliances: appliancesView, gestures: gesturesView, settings: settingsView };
-const VIEWS = new Map([...Object.entries(TABS), ["setup", setupView]]);
+const TABS = {
+  live: liveView,
+  appliances: appliancesView,
+  gestures: gesturesView,
+  household: householdView,
+  settings: settingsView,
+};
+const VIEWS = new Map([...Object.entries(TABS), ["setup", setupView], ["screen", screenView]]);
 const brand = h("a.brand", { href: "#live" }, h("img", { src: "static/icon.svg", alt: "" }), "handcue");
 const [header, main, pageNotices] = [h("header.top", brand), h("main", { tabIndex: -1 }), notices()];
 const trouble = follow(

@@ -54,6 +54,7 @@ class PassedOver:
     reason: Reason
     name: str | None = None  # the nearest gesture, if there is one
     confidence: float = 0.0
+    clip: tuple[Sighting, ...] = field(default=(), repr=False, compare=False)  # what it was judged from
 
 
 Event = Wake | Sleep | Gesture | Drag | Held | PassedOver

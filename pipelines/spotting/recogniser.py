@@ -191,7 +191,7 @@ class Recogniser:
         waiting = hold and hold.name == settings.wake_gesture and hold.seconds > settings.wake_hold
         if waiting or any(isinstance(event, Gesture | Held) for event in events):
             turn.used = t
-        return [replace(event, clip=tuple(turn.clip)) if isinstance(event, Gesture) else event for event in events]
+        return [replace(it, clip=tuple(turn.clip)) if isinstance(it, Gesture | PassedOver) else it for it in events]
 
     def _motions(self, turn: _Turn, t: float) -> list[Event]:
         settings, trail = self.settings, turn.trail

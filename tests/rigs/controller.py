@@ -4,8 +4,10 @@ import json
 
 from devices.controller import Controller
 from devices.effects import Result, RoundTrip
+from devices.household import Household
 from devices.messages import Message, Now
 from devices.models import Device, Mapping
+from devices.narrator import Narrator
 from devices.offer import BLUEPRINT_REVISION
 from devices.rules import check_mappings
 
@@ -126,3 +128,47 @@ class Room:
     def offer(self, *entities, blueprint=BLUEPRINT_REVISION, watched=()):
         offer = {"version": 1, "blueprint": blueprint, "entities": entities, "watched": watched}
         return self.hear(f"{self.base}/bridge/entities", offer)
+
+
+class NarratedRoom(Room):
+    """`said` gathers the feedback, as the broker session does."""
+
+    def __init__(self, *mappings, household=None, **options):
+        super().__init__(*mappings, **options)
+        self.controller.household = Household(**household or {})
+        self.narrator, self.said = Narrator(self.controller), []
+
+    def settle(self, effects, cause=None):
+        self.said += self.narrator.gesture(cause, effects, self.t) if cause else self.narrator.hear(effects, self.t)
+        first = [effect for effect in effects if not isinstance(effect, RoundTrip)]
+        later = super().settle(only(RoundTrip, effects))
+        self.said += self.narrator.hear(later, self.t)
+        return first + later
+
+    def gesture(self, name, age=0.0):
+        return self.settle(self.controller.gesture(name, self.now, age), name)
+
+    def drag(self, phase, distance, name="drag_vertical"):
+        return self.settle(self.controller.drag(name, phase, distance, self.now), name if phase == "start" else None)
+
+    def wait(self, seconds):
+        effects, end = [], self.t + seconds
+        while self.t < end:
+            self.t = min(self.t + 0.25, end)
+            effects += self.settle(self.controller.tick(self.now))
+        return effects
+
+    def lock(self, on=True):
+        return self.settle(self.controller.switch_lock(on, self.now))
+
+    def finish(self, effects, status="done"):
+        """Answers the commands among the effects, and those that follow them. Returns them all."""
+        sent = commands(effects)
+        for command in sent:
+            sent += commands(self.answer(command["id"], status))
+        return sent
+
+    def kinds(self):
+        """Of the feedback since the last call."""
+        said, self.said = self.said, []
+        return [feedback.kind for feedback in said]

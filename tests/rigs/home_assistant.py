@@ -14,6 +14,7 @@ from tests.rigs.mosquitto import Listener, Mosquitto
 from tests.rigs.support import free_port, require, wait_for
 
 START_TIMEOUT = 150  # seconds; about 10 on an idle machine
+UNVALUED = ("_gesture", "_light", "_hold", "_feedback", "_undo")  # entities that are unknown until something happens
 
 
 class HomeAssistant:
@@ -81,7 +82,7 @@ class HomeAssistant:
 
         def is_complete():
             states = {entity: self.get(entity) for entity in entities_of(name)}
-            valued = (state != "unknown" or entity.endswith(("_gesture", "_light")) for entity, state in states.items())
+            valued = (state != "unknown" or entity.endswith(UNVALUED) for entity, state in states.items())
             return all(valued) and not {None, "unavailable"} & set(states.values())
 
         wait_for(is_complete, f"the entities of {name}", timeout=60)
@@ -115,7 +116,7 @@ class HomeAssistant:
 
 def entities_of(name):
     platforms = {"gesture": "event", "enabled": "switch", "awake": "binary_sensor", "sensitivity": "number"}
-    platforms["selection"] = "select"
+    platforms |= {"selection": "select", "hold": "event", "feedback": "event", "locked": "switch", "undo": "button"}
     keys = [*platforms, "selected", "camera", "light", "frame_rate"]
     return [f"{platforms.get(key, 'sensor')}.handcue_{name}_{key}" for key in keys]
 

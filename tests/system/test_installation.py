@@ -109,7 +109,7 @@ def test_the_add_on_counts_as_started_once_it_answers_at_all(monkeypatch):
 
 def test_the_container_sees_neither_the_hosts_shared_memory_nor_its_terminals():
     service = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["handcue"]
-    (target,) = [volume.split(":")[1] for volume in service["volumes"] if volume.startswith("/dev")]
+    (target,) = [volume.split(":")[1] for volume in service["volumes"] if volume.startswith("/dev:")]
     assert target != "/dev"
     assert {f"{target}/{name}" for name in ("shm", "pts", "mqueue")} <= set(service["tmpfs"])
 

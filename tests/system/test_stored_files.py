@@ -76,6 +76,16 @@ def test_a_config_folder_operates_every_transport_and_keeps_its_comments(home, t
     assert all(line.partition("# ")[2] in edited for line in typed.splitlines())
 
 
+def test_a_backup_of_the_folder_restores_into_an_empty_install_whose_camera_then_obeys_it(tmp_path, broker, listener):
+    backup = Path(shutil.make_archive(tmp_path / "backup", "zip", STORED / "home")).read_bytes()
+    with Daemon(
+        tmp_path / "d", broker.port, camera={"source": CLIPS[0]}, env={"HANDCUE_WAKE__ENABLED": "false"}
+    ) as daemon:
+        assert daemon.api.put("/api/backup", content=backup).json()["gestures"] == len(TAUGHT)
+        listener.wait("zigbee2mqtt/Lounge lamp/set", lambda message: "OFF" in message.text)
+        assert {entry["gesture"] for entry in daemon.history("command")} == {"Lights out"}
+
+
 def test_taught_gestures_are_recognised_in_clips_and_in_a_stream(home):
     config = home / "config.yaml"
     assert gestures("classify", *CLIPS, "--config", config) == ["Lights out", "pull", "pinky"]

@@ -10,6 +10,7 @@ const RETRY_MS = 1500;
 async function receive(entry) {
   if (entry.event === "skeleton") return update({ skeleton: entry });
   if (entry.event === "status") return update({ status: entry });
+  if (entry.event === "feedback") return update({ feedback: entry });
   if (entry.event === "config") return load();
   remember(entry);
   if (entry.event === "command" && state.demo) await load("demo");

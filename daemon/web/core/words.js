@@ -121,6 +121,8 @@ const REASONS = {
   condition: "Does not apply now",
   limit: "At its limit",
   no_change: "No change",
+  locked: "Locked",
+  no_undo: "Not undone",
 };
 
 export const reasonTitle = (reason) => REASONS[reason] ?? capital(reason.replaceAll("_", " "));

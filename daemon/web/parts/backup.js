@@ -1,13 +1,14 @@
 // Backups, and the earlier versions that the daemon keeps by itself.
 
 import { put } from "../core/api.js";
-import { button, checkbox, download, field, fileButton, notify, row } from "../core/controls.js";
+import { button, checkbox, download, field, fileButton, input, notify, row } from "../core/controls.js";
 import { dialog, tell } from "../core/dialogs.js";
 import { h } from "../core/dom.js";
 import { form } from "../core/forms.js";
 import { edit } from "../core/state.js";
 import { count, plain } from "../core/words.js";
 import { chooseEarlier } from "./earlier.js";
+import { saveSettings } from "./setting-form.js";
 
 const KEPT = { name: "name", camera: "camera", mqtt: "broker" };
 
@@ -26,8 +27,25 @@ function report({ devices, mappings, gestures, kept, missing }) {
   ].filter(Boolean);
 }
 
+const ASKED = { "mqtt.password": "The broker's password", "camera.source": "The camera's address, with its login" };
+
+/** Says what was restored, and asks for the logins that the backup leaves out. */
+function conclude(answer) {
+  const keys = answer.missing.map(({ path }) => path.join(".")).filter((key) => key in ASKED);
+  if (!keys.length) return tell("Restored", report(answer));
+  const controls = keys.map((name) => input("", { name, type: name === "mqtt.password" ? "password" : "text" }));
+  const content = [report(answer).map((line) => h("p", line)), controls.map((it) => field(ASKED[it.name], it))];
+  const typed = () => Object.fromEntries(controls.filter(({ value }) => value).map(({ name, value }) => [name, value]));
+  return dialog("Restored", (close) =>
+    form(content, "Save", async () => close(await saveSettings(typed())), { others: button("Later", () => close()) }),
+  );
+}
+
 async function restore(file) {
-  const everything = checkbox(false);
+  const isZip = (await file.slice(0, 2).text()) === "PK"; // else it is a config alone
+  const [everything, mappingsOnly] = [checkbox(false), checkbox(false)];
+  everything.onchange = () => (mappingsOnly.checked = false);
+  mappingsOnly.onchange = () => (everything.checked = false);
   const content = [
     h(
       "p",
@@ -38,10 +56,11 @@ async function restore(file) {
       everything,
       "Only if this machine replaces the one that made the backup.",
     ),
+    isZip && field("Take only its appliances, actions and gestures", mappingsOnly, "To copy one room to another."),
   ];
-  const isZip = (await file.slice(0, 2).text()) === "PK"; // else it is a config alone
+  const choice = () => (mappingsOnly.checked ? "mappings_only=true" : `everything=${everything.checked}`);
   const send = () =>
-    edit(put(`${isZip ? "backup" : "config"}?everything=${everything.checked}`, file)).catch(({ message }) => {
+    edit(put(`${isZip ? "backup" : "config"}?${choice()}`, file)).catch(({ message }) => {
       throw new Error(message); // without its paths, which are the file's and not the screen's
     });
   const restored = await dialog("Restore this backup?", (close) =>
@@ -50,7 +69,7 @@ async function restore(file) {
       isUnsaved: () => false,
     }),
   );
-  if (restored?.answer) tell("Restored", report(restored.answer));
+  if (restored?.answer) conclude(restored.answer);
   else if (restored) notify("Restored");
 }
 

@@ -10,7 +10,10 @@ import { actionTitle, gestureTitle, isSteering, plain, reasonTitle, resultOf, se
 import { still } from "./hand.js";
 import { editMapping } from "./mapping-form.js";
 
-const AFTER_RECOGNITION = ["not_mapped", "not_selected", "not_confirmed", "switched_off", "condition", "limit", "no_change"];
+const AFTER_RECOGNITION = [
+  ...["not_mapped", "not_selected", "not_confirmed", "switched_off"],
+  ...["condition", "limit", "no_change", "locked", "no_undo"],
+];
 
 /** Gathers the stream of events into `{first, outcomes}`, one for each thing that was seen, oldest first. */
 function episodes(history) {
@@ -35,6 +38,8 @@ function episodes(history) {
       episode.outcomes.set(entry.command_id, entry);
     } else if (entry.event === "passed_over") {
       (AFTER_RECOGNITION.includes(entry.reason) ? causeOf(entry) : begin(entry)).outcomes.set("question", entry);
+    } else if (entry.event === "handled") {
+      causeOf(entry).outcomes.set("handled", entry);
     } else if (entry.event === "confirmation") {
       causeOf(entry).outcomes.set("question", entry);
     } else if (entry.event === "selected" && entry.device && !entry.automatic) {
@@ -64,6 +69,8 @@ function describe(outcome) {
       return ["Selected", "good", outcome.device];
     case "confirmation":
       return ["Waiting", "warn", `Confirm with: ${gestureTitle(outcome.confirm_with)}`];
+    case "handled":
+      return outcome.detail === outcome.gesture ? ["Sent", "good", "to your automations"] : ["Unlocked", "good"];
     case "confirmed":
       return ["Confirmed", "good", "the gesture before it"];
     default:

@@ -67,7 +67,9 @@ function editor(mapping, version, close) {
   const gesture = select(gestureChoices(), mapping.gesture ?? firstFree.name, { name: "gesture" });
   const device = select(deviceChoices(), mapping.device, { name: "device" });
   const [command, value] = [select([], null, { name: "command" }), input(mapping.value, { name: "value" })];
-  const [whenSelected, repeat] = ["when_selected", "repeat"].map((name) => checkbox(Boolean(mapping[name]), { name }));
+  const [whenSelected, repeat, whileLocked] = ["when_selected", "repeat", "while_locked"].map((name) =>
+    checkbox(Boolean(mapping[name]), { name }),
+  );
   const confirm = select(CONFIRMING, String(mapping.confirm ?? ""), { name: "confirm" });
   const confirmWith = select(confirmingChoices(), mapping.confirm_with ?? "", { name: "confirm_with" });
   const step = Object.assign(numberInput({ name: "step", required: false }), { value: mapping.step ?? "" });
@@ -103,6 +105,7 @@ function editor(mapping, version, close) {
 
   function read() {
     const chosen = { gesture: gesture.value, device: device.value, command: command.value, when: condition.read() };
+    chosen.while_locked = whileLocked.checked;
     if (command.value === "select") return { ...chosen, at_wake: atWake.value || null };
     if (isDrag(gesture.value))
       return { ...chosen, when_selected: whenSelected.checked, confirm: mapping.confirm === false ? false : null };
@@ -200,6 +203,7 @@ function editor(mapping, version, close) {
       fields.repeat,
       fields.whenSelected,
       unselectable,
+      field("Also while locked", whileLocked, "The child lock does not stop it."),
       condition.element,
       confirming,
     ],

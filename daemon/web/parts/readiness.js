@@ -16,6 +16,7 @@ function standing() {
   if (status.camera.state !== "streaming") return ["quiet", "Starting", "Waiting for the camera."];
   if (question?.event === "confirmation")
     return ["warn", "Are you sure?", `Show “${gestureTitle(question.confirm_with)}” to confirm.`];
+  if (status.locked) return ["warn", "Locked", "The child lock is on. Open it under Household."];
   if (status.light === "too dark") return ["warn", "Too dark", "Turn on a lamp that shines on you."];
   if (status.awake) return ["good", "Awake", status.practice ? "Practising: nothing is sent." : "Make a gesture."];
   if (skeleton.wake_progress > 0) return ["good", "Waking", "Hold it there."];

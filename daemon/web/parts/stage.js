@@ -26,7 +26,7 @@ function drawWakeRing(context, joints, progress) {
   }
 }
 
-function drawSkeleton(canvas, { hands, people, awake, wake_progress }) {
+export function drawSkeleton(canvas, { hands, people, awake, wake_progress }) {
   const { clientWidth: width, clientHeight: height } = canvas;
   Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio }); // which clears it
   const context = Object.assign(canvas.getContext("2d"), { lineCap: "round", lineJoin: "round" });

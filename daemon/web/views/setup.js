@@ -7,6 +7,7 @@ import { saveAll, unsavedIn } from "../core/unsaved.js";
 import { gestureTitle } from "../core/words.js";
 import { cameraChoice, sidesCheck, stageWithSides } from "../parts/camera.js";
 import { editDevice } from "../parts/device-form.js";
+import { feedbackOffer } from "../parts/feedback.js";
 import { animated } from "../parts/hand.js";
 import { blueprintSteps, brokerForm } from "../parts/home-assistant.js";
 import { offeredAppliances, suggestions, watchingOffer } from "../parts/offer.js";
@@ -135,6 +136,7 @@ export function setupView(step) {
     // The steps tell of these in their own words, and before their turn they are no fault.
     problems("Camera", "Broker", "Home Assistant", ...(last ? [] : ["Light", "Blueprint"])),
     card(null, content()),
+    last && card(null, feedbackOffer()),
     row(
       index > 0 && h("a.button", { href: address(index - 1) }, "Back"),
       h(

@@ -1,0 +1,1 @@
+"""Short sounds from the machine's own speaker."""
