@@ -76,7 +76,7 @@ class Scene:
         self.noise = 0.0  # grey levels: the usual difference between two looks at the same thing
         self.change: Floats = np.zeros(self.now.shape[:2], np.float32)  # 0 to 1
         self.foreground = self.foreground_before = self.strength(distance(self.now, self.room))  # 0 to 1
-        self.changed_at = np.full(self.change.shape, frame.t)  # the time of the look at which each pixel last did
+        self.changed_at = np.full(self.change.shape, frame.t, float)  # the time of the look at which each last did
         self.moved = 0.0  # share of the picture
         self.is_cut = False  # this look is of something else: the lights went on, or the camera was knocked
 

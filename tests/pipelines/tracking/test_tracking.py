@@ -9,6 +9,7 @@ from pipelines.core.frame import Frame
 from pipelines.files.inputs import track_clip
 from pipelines.tracking.crops import Crop, palm_length
 from pipelines.tracking.denoise import View, measure_noise
+from pipelines.tracking.scene import Scene
 from pipelines.tracking.settings import TrackingSettings
 from tests.rigs.room import film, noisy, palm, room, smeared
 
@@ -103,3 +104,9 @@ def test_a_clip_survives_a_corrupt_frame_and_a_change_of_size():
     small, large = room(palm(160, 90), size=(320, 180)), room(palm(320, 180, 220))
     frames = [Frame(number / 10, source) for number, source in enumerate([small, data[:200], small, large, large])]
     assert [(each.width, len(each.hands)) for each in track_clip(frames)] == [(320, 1), (320, 1), (640, 1), (640, 1)]
+
+
+def test_change_is_timed_when_the_first_frames_time_is_a_whole_number():
+    scene = Scene(Frame.of_picture(0, room(palm(200, 180))))
+    scene.advance(Frame.of_picture(0.1, room(palm(240, 180))))
+    assert scene.changed_area(220, 180, 60, since=0.1) > 0
