@@ -158,8 +158,9 @@ class Narrator:
         if result.status not in WORKED:
             text = f"{title}: {_FAILURES.get(result.status, result.status)}"
             return replace(done, kind="refused", text=text, reason=result.status)
-        dial = self._controller.dial_after(result.device, result.command)
-        if result.gesture in DRAGS and result.status != "duplicate":  # its detail is where the hand left the level
+        ours = result.status != "duplicate"  # what another camera has made of the level is not known yet
+        dial = self._controller.dial_after(result.device, result.command) if ours else None
+        if result.gesture in DRAGS and ours:  # its detail is where the hand left the level
             return replace(done, text=_level_text(result.device, result.detail), percent=_percent(dial))
         if dial and dial.present is not None:
             reading = f"{dial.level.title} {dial.present:g}{dial.level.unit}"

@@ -134,4 +134,5 @@ class Service:
         self._follow_week()
 
     def _follow_week(self) -> None:
-        self.week.follow(self.config.history.enabled, self.worker.snapshot.brightness)
+        wanted = self.config.history.enabled and not self.router.practice.on
+        self.week.follow(wanted, self.worker.snapshot.brightness)

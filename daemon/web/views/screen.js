@@ -3,7 +3,7 @@
 import { button } from "../core/controls.js";
 import { h, whileShown } from "../core/dom.js";
 import { follow, state, update, watch } from "../core/state.js";
-import { gestureTitle } from "../core/words.js";
+import { gestureTitle, typeTitle } from "../core/words.js";
 
 const SHOWN_MS = { confirm: 5000, other: 3000 };
 const KEYS = { pad_up: "▲", pad_left: "◀", pad_ok: "OK", pad_right: "▶", pad_down: "▼", pad_back: "Back" };
@@ -71,7 +71,7 @@ export function screenView() {
       ".telling",
       follow(
         () => [state.status.selected],
-        (selected) => selected && h("p.appliance-name", selected.replaceAll("_", " ")),
+        (selected) => selected && h("p.appliance-name", typeTitle(selected)),
       ),
       h(
         "div",

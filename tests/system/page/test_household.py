@@ -51,7 +51,8 @@ def test_the_lock_undo_and_the_history(configure, home, phone):
     press(page, page.get_by_role("switch", name="Locked"), "Space")
     wait_for(lambda: daemon.status()["locked"])
     press(page, button(page, "Add to Poses that open it"))
-    wait_for(lambda: saved(daemon).get("lock") == {"sequence": ["fist"]})
+    expect(button(page, "Fist (remove)")).to_be_visible()
+    assert saved(daemon)["lock"] == {"sequence": ["fist"]}
     daemon.simulate("fist")
     expect(page.get_by_role("switch", name="Locked")).not_to_be_checked()
     daemon.api.put("/api/locked", json={"locked": False}).raise_for_status()
@@ -92,7 +93,7 @@ def test_the_full_screen_view_shows_the_appliance_the_level_and_the_pad(configur
     wait_for(lambda: daemon.status()["broker"]["bridge"])
     time.sleep(0.3)  # for the TV's state
     daemon.simulate("one")
-    expect(page.locator(".appliance-name")).to_have_text("tv")
+    expect(page.locator(".appliance-name")).to_have_text("TV")
     daemon.api.post("/api/gestures/drag_vertical/simulate?distance=2").raise_for_status()
     expect(answer).to_have_text("TV volume 35")
     expect(page.get_by_role("progressbar", name="Level")).to_have_attribute("value", "35")
@@ -103,6 +104,9 @@ def test_the_full_screen_view_shows_the_appliance_the_level_and_the_pad(configur
     assert answer.evaluate("it => parseFloat(getComputedStyle(it).fontSize)") > PHONE["width"] / 10
     press(page, page.get_by_role("link", name="Leave"))
     expect(page.get_by_role("navigation")).to_be_visible()
+    for width in (740, 1000):
+        page.set_viewport_size({"width": width, "height": 900})
+        assert fits_the_screen(page)
 
 
 def test_first_run_offers_feedback_and_tries_it(configure, listener, phone):
