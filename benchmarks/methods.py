@@ -22,13 +22,14 @@ import numpy as np
 import torch
 
 from benchmarks.picture_conditions import Condition, conditions
-from pipelines.classifiers.pictures.model import Photo, PictureModel
+from pipelines.classifiers.model import Photo
+from pipelines.classifiers.pictures.model import PictureModel
 from pipelines.core.frame import Frame
 from pipelines.features.raised import raised_hands
 from pipelines.files.clips import TrackedClip, judge, track_examples
 from pipelines.files.datasets import Example, read_dataset
 from pipelines.files.inputs import track_clip
-from pipelines.files.models import DEFAULT, Model, load_model, save_model
+from pipelines.files.models import DEFAULT, TrainedModel, load_model, save_model
 from pipelines.files.photos import read_photo
 from pipelines.training.methods import train
 from pipelines.training.options import Training
@@ -113,7 +114,7 @@ class Bench:
         sightings = track_clip([Frame.of_picture(0, picture)])
         return TrackedClip(Example(path, ""), sightings, [Photo(lambda: picture, raised_hands(sightings)[0])])
 
-    def model(self, trial: Trial, fold: int, seen: Sequence[TrackedClip], retrain: bool) -> tuple[Model, float]:
+    def model(self, trial: Trial, fold: int, seen: Sequence[TrackedClip], retrain: bool) -> tuple[TrainedModel, float]:
         path = self.keep / f"{trial.name}-{fold}.npz"
         if retrain or not path.exists():
             began = time.process_time()

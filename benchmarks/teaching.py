@@ -21,6 +21,7 @@ from pipelines.classifiers.kath.model import KathModel
 from pipelines.classifiers.taught.gesture import TaughtGesture
 from pipelines.classifiers.taught.hands import HandPair
 from pipelines.classifiers.taught.model import TaughtModel
+from pipelines.classifiers.taught.repertoire import Repertoire
 from pipelines.classifiers.taught.review import review
 from pipelines.classifiers.taught.trimming import trimmed
 from pipelines.core import geometry
@@ -61,7 +62,7 @@ def everyone(folder: Path) -> Labelled:
 def taught(classes: Classes) -> TaughtModel:
     kept = {name: [clip for path in paths if (clip := trimmed(clip_of(path)))] for name, paths in classes.items()}
     lessons = [TaughtGesture(name, tuple(map(HandPair.of, clips))) for name, clips in kept.items() if clips]
-    return TaughtModel.of(KathModel.shipped(), lessons)
+    return TaughtModel(KathModel.shipped(), Repertoire(lessons))
 
 
 def folds(classes: Classes, shots: int, count: int) -> Iterator[tuple[Classes, Labelled]]:
@@ -192,9 +193,8 @@ def everyday(data: Path, every: int) -> None:
 def speed(data: Path, every: int) -> None:
     model, tests = twenty(data), everyone(data / "nvgesture")[:: 25 * every]
     began = time.process_time()
-    again = TaughtModel.of(
-        model.base, [TaughtGesture(one.name, one.shots) for one in model.repertoire.lessons.values()]
-    )
+    lessons = [TaughtGesture(one.name, one.shots) for one in model.repertoire.lessons.values()]
+    again = TaughtModel(model.base, Repertoire(lessons))
     for lesson in again.repertoire.lessons.values():
         review(lesson, again.repertoire)
     print(f"Learning and reviewing 20 gestures: {(time.process_time() - began) * 1000:.0f} ms")

@@ -21,8 +21,6 @@ from daemon.gestures.report import GestureReport, report
 from daemon.runtime.journal import Recognised
 from daemon.runtime.service import Service
 from devices.rules import gestures_used
-from pipelines.classifiers.taught.model import TaughtModel
-from pipelines.classifiers.taught.repertoire import Repertoire
 from pipelines.classifiers.taught.trimming import LONGEST
 from pipelines.core.sighting import Sighting
 from pipelines.files.recording import recording_lines
@@ -78,8 +76,7 @@ Unmap = Annotated[bool, Query(description="Also take a gesture which is then no 
 def _reports(service: Service, library: Library, entries: Sequence[StoredGesture]) -> list[GestureReport]:
     """Once this returns, the gestures are in use."""
     service.follow_files()
-    model, mapped = service.loaded.models.kath, gestures_used(service.config.mappings)
-    repertoire = model.repertoire if isinstance(model, TaughtModel) else Repertoire([])
+    repertoire, mapped = service.loaded.models.repertoire, gestures_used(service.config.mappings)
     return [report(library, entry, repertoire, entry.name in mapped) for entry in entries]
 
 
@@ -95,7 +92,7 @@ async def record_example(
 ) -> GestureReport:
     """Record one example from the camera, starting now. No command is sent meanwhile. Hang up to cancel."""
     library.spelled(take.name)
-    sightings = await _capture(service, take.seconds, request)
+    sightings = await capture(service, take.seconds, request)
 
     def save() -> GestureReport:
         example = pack(sightings, "the recording")
@@ -104,7 +101,7 @@ async def record_example(
     return await run_in_threadpool(save)
 
 
-async def _capture(service: Service, seconds: float, request: Request) -> list[Sighting]:
+async def capture(service: Service, seconds: float, request: Request) -> list[Sighting]:
     if not service.config.enabled or service.worker.snapshot.camera.state != "streaming":
         raise HTTPException(409, "the camera gives no picture at the moment")
     if service.worker.is_recording:

@@ -17,6 +17,7 @@ from daemon.cli.options import Json, OptionalConfigFile
 from daemon.config import load_config
 from daemon.runtime.recognition import build_loop
 from daemon.system.memory import release_free_memory, tune_allocator
+from pipelines.classifiers.kath.model import KathModel
 from pipelines.core.frame import Frame
 from pipelines.core.sighting import Sighting
 from pipelines.features.raised import raised_track
@@ -97,7 +98,7 @@ def _stages(loop: Loop, clip: Sequence[Sighting], jpegs: Sequence[bytes]) -> Ite
     yield "Denoise a crop", partial(view.cut, crop, LANDMARK_SIDE, cv2.BORDER_REPLICATE, LANDMARK_SCALE)
     yield "Palm detector", partial(loop.networks.palms, view, whole(*SIZE), 0.5)
     yield "Landmarks", partial(loop.networks.read, view, crop)
-    yield "Features and KATH", partial(loop.recogniser.model.motion_probabilities, trail)
+    yield "Features and KATH", partial(KathModel.shipped().motion_probabilities, trail)
 
 
 def _milliseconds(work: Callable[[], object]) -> float:

@@ -19,7 +19,7 @@ from pipelines.core.vocabulary import NONE
 from pipelines.files.clips import TrackedClip
 from pipelines.files.datasets import Example
 from pipelines.files.datasets.example import is_photo
-from pipelines.files.models import DEFAULT, Model, load_model
+from pipelines.files.models import DEFAULT, TrainedModel, load_model
 from pipelines.spotting.recogniser import RecogniserSettings
 from pipelines.training.methods import check_trainable
 from pipelines.training.options import Training
@@ -104,7 +104,7 @@ def command(
         plot_confusion(confusion, f"{method} on {dataset.resolve().name}: {confusion.accuracy:.1%}", plot)
 
 
-def _answerable(examples: list[Example], model: Model, keep_all: bool) -> list[Example]:
+def _answerable(examples: list[Example], model: TrainedModel, keep_all: bool) -> list[Example]:
     known = {*model.labels, NONE}
     unknown = ", ".join(sorted({example.label for example in examples} - known))
     kept = [example for example in examples if example.label in known]
@@ -117,7 +117,7 @@ def _answerable(examples: list[Example], model: Model, keep_all: bool) -> list[E
 
 def _score(
     tally: Evaluation,
-    model: Model,
+    model: TrainedModel,
     clips: Sequence[TrackedClip],
     labels: Collection[str],
     stream: RecogniserSettings | None,

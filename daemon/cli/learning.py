@@ -19,7 +19,7 @@ from devices.errors import nearest
 from pipelines.core.vocabulary import NONE
 from pipelines.files.clips import TrackedClip, track_examples
 from pipelines.files.datasets import Example, read_dataset
-from pipelines.files.models import DEFAULT, METHODS, Model, require_extra
+from pipelines.files.models import DEFAULT, METHODS, TrainedModel, require_extra
 from pipelines.training.methods import train
 from pipelines.training.options import Epoch, Training
 
@@ -109,7 +109,9 @@ def track(examples: Sequence[Example], method: str) -> list[TrackedClip]:
     return clips
 
 
-def train_with_progress(method: str, clips: Sequence[TrackedClip], training: Training) -> tuple[Model, list[Epoch]]:
+def train_with_progress(
+    method: str, clips: Sequence[TrackedClip], training: Training
+) -> tuple[TrainedModel, list[Epoch]]:
     epochs = []
     with _progress() as progress:
         task = progress.add_task(f"Training {method}", total=None)

@@ -14,11 +14,10 @@ from daemon.errors import UserError
 from daemon.gestures.clips import NoHandError, Packed, check_span, pack
 from daemon.gestures.index import Kind
 from daemon.gestures.known import known_gestures
-from daemon.gestures.learning import taught_model
+from daemon.gestures.learning import read_repertoire
 from daemon.gestures.library import Library
 from daemon.gestures.report import report
 from daemon.runtime.recognition import tracking_settings
-from pipelines.classifiers.kath.model import KathModel
 from pipelines.files.inputs import footage_seconds, track_clip
 
 
@@ -48,7 +47,7 @@ def command(
         raise UserError(f"'{name}' was not taught: no example shows a hand")
     entry = library.add(name, list(examples.values()), kind=kind)
     mapped = any(mapping.gesture == name for mapping in settings.mappings)
-    taught = report(library, entry, taught_model(KathModel.shipped(), folder).repertoire, mapped)
+    taught = report(library, entry, read_repertoire(folder), mapped)
     sources = {packed.clip.id: source for source, packed in examples.items()}
     for example in taught.examples:
         for flaw in example.warnings if example.id in sources else ():

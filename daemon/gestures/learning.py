@@ -7,10 +7,9 @@ from weakref import WeakValueDictionary
 
 from daemon.gestures.clips import unpack
 from daemon.gestures.index import StoredClip, StoredGesture, index_path, read_index
-from pipelines.classifiers.kath.model import KathModel
 from pipelines.classifiers.taught.gesture import TaughtGesture
 from pipelines.classifiers.taught.hands import HandPair
-from pipelines.classifiers.taught.model import TaughtModel
+from pipelines.classifiers.taught.repertoire import Repertoire
 from pipelines.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -42,6 +41,6 @@ def lesson_of(folder: Path, entry: StoredGesture) -> TaughtGesture:
     return lesson
 
 
-def taught_model(base: KathModel, config_folder: Path) -> TaughtModel:
+def read_repertoire(config_folder: Path) -> Repertoire:
     folder = index_path(config_folder).parent
-    return TaughtModel.of(base, [lesson_of(folder, entry) for entry in read_index(config_folder).gestures])
+    return Repertoire([lesson_of(folder, entry) for entry in read_index(config_folder).gestures])

@@ -5,25 +5,29 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from daemon.config import Config
-from daemon.gestures.index import read_index
-from daemon.gestures.learning import taught_model
+from daemon.gestures.learning import read_repertoire
 from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.model import Model
+from pipelines.classifiers.taught.model import TaughtModel
+from pipelines.classifiers.taught.repertoire import Repertoire
 from pipelines.files.models import load_model
 from pipelines.loop import Loop
-from pipelines.spotting.recogniser import PoseReader, Recogniser, RecogniserSettings
+from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
 from pipelines.tracking.settings import TrackingSettings
 
 
 @dataclass(frozen=True)
 class Models:
-    kath: KathModel
-    poses: PoseReader | None = None
+    model: Model
+    repertoire: Repertoire  # what the user has taught it
 
 
 def load_models(config: Config, folder: Path, *, taught: bool = True) -> Models:
-    trained = load_model(folder / config.recognition.model) if config.recognition.model else None
-    kath, poses = (trained, None) if isinstance(trained, KathModel) else (KathModel.shipped(), trained)
-    return Models(taught_model(kath, folder) if taught and read_index(folder).gestures else kath, poses)
+    trained = load_model(folder / config.recognition.model) if config.recognition.model else KathModel.shipped()
+    repertoire = read_repertoire(folder) if taught else Repertoire([])
+    return Models(
+        trained.adapted(lambda kath: TaughtModel(kath, repertoire) if repertoire.lessons else kath), repertoire
+    )
 
 
 def recogniser_settings(config: Config) -> RecogniserSettings:
@@ -43,7 +47,7 @@ def tracking_settings(config: Config, folder: Path) -> TrackingSettings:
 
 
 def build_recogniser(config: Config, models: Models) -> Recogniser:
-    return Recogniser(recogniser_settings(config), models.kath, models.poses)
+    return Recogniser(recogniser_settings(config), models.model)
 
 
 def build_loop(

@@ -15,6 +15,7 @@ REASONS = {
     "asleep": "It was asleep. Hold up the waking pose first.",
     "unsure": "It was not sure enough. Make the gesture larger and clearer, or raise the sensitivity.",
     "return_stroke": "It looked like the hand coming back from the gesture before.",
+    "same_movement": "It was part of the gesture just before.",
     "mistake": "It looked like something that you marked as a mistake.",
     "too_dark": "It is too dark to see a hand well.",
     "too_far": "The hand is too small in the picture. Come closer, or move the camera.",

@@ -134,7 +134,7 @@ class FrameWorker(threading.Thread):
             elif self._loop:
                 recogniser = self._loop.recogniser
                 recogniser.settings = recogniser_settings(new)
-                recogniser.model, recogniser.poses = wanted.models.kath, wanted.models.poses
+                recogniser.model = wanted.models.model
         if wanted.config.enabled:
             self._camera.start()
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pipelines.core.sighting import Sighting
 
-Reason = Literal["asleep", "unsure", "return_stroke", "mistake", "too_dark", "too_far"]
+Reason = Literal["asleep", "unsure", "return_stroke", "same_movement", "mistake", "too_dark", "too_far"]
 DragPhase = Literal["start", "move", "end", "cancel"]
 
 

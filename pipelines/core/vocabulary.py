@@ -1,6 +1,7 @@
 """The built-in gestures. Left, right and clockwise are as the person gesturing sees them."""
 
 NONE = "none"  # a data set's label for no gesture
+MEANT = "(a pose is meant)"  # what a stream classifier says of any pose that is being shown on purpose
 
 MOTIONS = {
     "swipe_left": "Sweep the open hand to your left",
@@ -74,3 +75,19 @@ _UNSIDED = (
 MIRRORED = dict(_SIDED) | {b: a for a, b in _SIDED}  # what a gesture becomes in a mirror
 OPPOSITE = MIRRORED | dict(_UNSIDED) | {b: a for a, b in _UNSIDED}  # what its return stroke looks like
 DOUBLED = {"click": "double_click", "click_two": "double_click_two", "open": "open_twice"}
+
+WAYS = {"left": (1, 0), "right": (-1, 0), "up": (0, -1), "down": (0, 1)}  # as x and y of the unmirrored picture
+HEADINGS = {f"{kind}_{way}": heading for kind in ("swipe", "slide") for way, heading in WAYS.items()}
+LOOK_ALIKES = (  # the same movement with other fingers
+    *((f"swipe_{way}", f"slide_{way}") for way in WAYS),
+    ("open", "zoom_in"),
+    ("close", "zoom_out"),
+    ("click", "click_two"),
+    ("double_click", "double_click_two"),
+)
+_FAMILIES = {name: kin for kin in LOOK_ALIKES for name in kin}
+
+
+def family(name: str) -> tuple[str, ...]:
+    """A gesture with its look-alikes."""
+    return _FAMILIES.get(name, (name,))

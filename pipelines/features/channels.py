@@ -54,6 +54,8 @@ _PLANES = np.array(
         for plane in (("x", "y"), ("tip_x", "tip_y"), ("tip_y", "size"), ("tip_y", "index_z"))
     ]
 ).T
+_RUNS = ("tip_x", "tip_y", "size")
+_RUNNING = [_MOVING.index(name) for name in _RUNS]
 _ARC = 7  # steps in each Bezier fit of a path
 
 NAMES = (
@@ -73,6 +75,18 @@ NAMES = (
     "step_speed",
     "step_tip_speed",
     "seen",
+    # Stored models name their channels by position, so new ones go at the end.
+    *(f"key_relative_{name}" for name in _PLACES[:4]),
+    *(f"step_relative_{name}" for name in (*_PLACES[2:4], "speed")),
+    *(f"key_run_{name}" for name in _RUNS),
+    *(f"step_before_{way}" for way in orientation.BINS),
+    "heading_sideways",
+    "key_sideways",
+    "key_distance",
+    "below_shoulder",
+    "beside_shoulder",
+    "has_shoulder",
+    "watched",
 )
 
 
@@ -100,8 +114,31 @@ def _moving(values: Floats, palm: float) -> Floats:
     return np.hstack([place, place + finger, finger, values[:, shape.LOG_SIZE :], values[:, _CHANGING_COLUMNS]])
 
 
-def _table(values: Floats, palm: float, seen: Floats, key: int | None) -> Floats:
+def _stroke(moving: Floats, step: Floats, chord: Floats, from_key: Floats) -> list[Floats]:
+    """Movement against the rest of the table: a wind-up, a stroke and a return differ mostly in proportion."""
+    way, pace = np.hypot(*from_key[:, 2:4].T)[:, None], np.hypot(*step[:, 2:4].T)[:, None]
+    running = moving[:, _RUNNING]
+    run = 2 * running - np.minimum.accumulate(running) - np.maximum.accumulate(running)
+    fastest = np.maximum.accumulate(orientation.votes(step[:, 2:4]))
+    sideways = [np.abs(part[:, 2:3]) - np.abs(part[:, 3:4]) for part in (chord, from_key)]
+    scale, top = way.max() + np.float32(0.5), pace.max() + np.float32(0.1)
+    return [from_key[:, :4] / scale, step[:, 2:4] / top, pace / top, run, fastest, *sideways, way]
+
+
+def _against_shoulder(trail: FeatureSeries, values: Floats, palm: float) -> Floats:
+    """Where the hand is against the body, which tells raising and lowering it from a swipe."""
+    known = trail.shoulder[np.isfinite(trail.shoulder[:, 0])]
+    places = np.zeros((len(values), 3), np.float32)
+    if len(known):
+        beside, below = ((values[:, _PLACE] - known.mean(0)) / palm).T
+        places[:, 0], places[:, 1], places[:, 2] = below, beside, 1
+    return places
+
+
+def _table(trail: FeatureSeries, values: Floats, palm: float, times: Times, key: int | None) -> Floats:
     """`key` is the step that is the key frame, which every step is compared with; None for the middle posture."""
+    values, seen = resample(times, trail.t, values), np.interp(times, trail.t, trail.seen, left=0)[:, None]
+    watched = times[:, None] >= trail.t[0]  # a hand that is there when a file begins has not just been raised
     moving = _moving(values, palm)
     count = len(moving)
     arcs = moving[np.maximum(np.arange(count)[:, None] + np.arange(1 - _ARC, 1), 0)]
@@ -116,23 +153,17 @@ def _table(values: Floats, palm: float, seen: Floats, key: int | None) -> Floats
     shake = np.abs(np.diff(arcs[..., _SHAKING], axis=1)).sum(1) - np.abs(chord[:, _SHAKING])
     speed = np.hypot(step[:, 0:4:2], step[:, 1:4:2])
     from_key = moving - (np.median(moving, 0) if key is None else moving[key])
-    return np.hstack(
-        [values[:, _STATE_COLUMNS], step, from_key, chord, turn, ahead, histogram, heading, shake, speed, seen]
-    )
-
-
-def _sample(trail: FeatureSeries, values: Floats, times: Times) -> tuple[Floats, Floats]:
-    seen = np.interp(times, trail.t, trail.seen, left=0)[:, None].astype(np.float32)
-    return resample(times, trail.t, values), seen
+    movement = [step, from_key, chord, turn, ahead, histogram, heading, shake, speed, seen]
+    stroke = _stroke(moving, step, chord, from_key)
+    parts = [values[:, _STATE_COLUMNS], *movement, *stroke, _against_shoulder(trail, values, palm), watched]
+    return np.hstack(parts, dtype=np.float32)
 
 
 def recent(trail: FeatureSeries) -> Floats:
     """The two seconds up to the trail's last look."""
     times = trail.t[-1] + RECENT
     trail = trail[max(int(np.searchsorted(trail.t, times[0])) - 1, 0) :]
-    values, palm = filled(trail)
-    values, seen = _sample(trail, values, times)
-    return _table(values, palm, seen, -1)
+    return _table(trail, *filled(trail), times, -1)
 
 
 def activity(trail: FeatureSeries) -> Floats:
@@ -147,8 +178,7 @@ def whole(trail: FeatureSeries) -> Floats:
     seconds = np.diff(trail.t, prepend=trail.t[0])
     moved = np.minimum(activity(trail), 8 * seconds)  # a jump of the landmarks is not a long movement
     clock = np.cumsum(seconds * np.where(trail.seen, 1, 0.15) + 0.15 * moved + 1e-6)
-    values, seen = _sample(trail, values, np.interp(np.linspace(clock[0], clock[-1], CLIP_STEPS), clock, trail.t))
-    return _table(values, palm, seen, None)
+    return _table(trail, values, palm, np.interp(np.linspace(clock[0], clock[-1], CLIP_STEPS), clock, trail.t), None)
 
 
 def pose(values: Floats) -> Floats:
@@ -161,9 +191,3 @@ def extent(trail: FeatureSeries) -> float:
     ranges = np.ptp(_moving(*filled(trail)), axis=0)
     ranges[_PLACES.index("size")] *= 4  # from across a room, a push changes the hand's size by only a tenth
     return float(ranges.max())
-
-
-def top_speed(trail: FeatureSeries) -> float:
-    """Of the fingertips in the last 0.7 s, in palm lengths a second."""
-    steps = recent(trail)[1:, NAMES.index("step_tip_speed")] / np.diff(RECENT)
-    return float(steps[RECENT[1:] > -0.7].max())

@@ -1,7 +1,8 @@
-"""One hand through time."""
+"""One hand through time. Every array has one row for each look."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,56 +12,58 @@ from pipelines.features import shape
 
 Times = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-
 _BATCH = 500  # looks measured at once; each takes about 30 kB meanwhile
+_FLIP = np.array([-1, 1, 1], np.float32)
 
 
-@dataclass(frozen=True, slots=True)
-class FeatureSeries:
-    """A track after measuring. Every array has one row for each look."""
-
+@dataclass(frozen=True)
+class _Series:
     t: Times
     seen: Flags
-    values: Floats  # as `shape.measure` gives them; zero where unseen
     flow: Floats  # pixel motion since the look before, in pixels a second, and the mover's radius; zero for none
+    shoulder: Floats  # x and y in pixels; NaN where there is no body
 
-    def __getitem__(self, looks: slice) -> "FeatureSeries":
-        return FeatureSeries(self.t[looks], self.seen[looks], self.values[looks], self.flow[looks])
+    def __getitem__(self, looks: slice | Flags | NDArray[np.intp]) -> Self:
+        return type(self)(*(rows[looks] for rows in vars(self).values()))
 
-    def extended(self, more: "FeatureSeries") -> "FeatureSeries":
-        return FeatureSeries(
-            np.concatenate([self.t, more.t]),
-            np.concatenate([self.seen, more.seen]),
-            np.concatenate([self.values, more.values]),
-            np.concatenate([self.flow, more.flow]),
-        )
+    def extended(self, *more: Self) -> Self:
+        parts = (vars(part).values() for part in (self, *more))
+        return type(self)(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def last(self, seconds: float) -> Self:
+        return self[int(np.searchsorted(self.t, self.t[-1] - seconds)) :]
 
 
-@dataclass(frozen=True, slots=True)
-class LandmarkSeries:
-    t: Times
-    seen: Flags
+@dataclass(frozen=True)
+class FeatureSeries(_Series):
+    values: Floats  # as `shape.measure` gives them; zero where unseen
+
+
+@dataclass(frozen=True)
+class LandmarkSeries(_Series):
     points: Floats  # looks x 21 x 3
-    flow: Floats
 
     @classmethod
-    def of(cls, clip: Sequence[Sighting], hands: Sequence[Hand | None]) -> "LandmarkSeries":
+    def of(cls, clip: Sequence[Sighting], hands: Sequence[Hand | None]) -> Self:
         """The given hand of each sighting."""
         absent = np.zeros((21, 3), np.float32)
         motions = (sighting.motion for sighting in clip)
         return cls(
             np.array([sighting.t for sighting in clip], np.float64),
             np.array([hand is not None for hand in hands], bool),
-            np.array([hand.points if hand else absent for hand in hands], np.float32).reshape(-1, 21, 3),
             np.array([(m.vx, m.vy, m.radius) if m else (0, 0, 0) for m in motions], np.float32).reshape(-1, 3),
+            np.array([(hand and hand.shoulder) or (np.nan, np.nan) for hand in hands], np.float32).reshape(-1, 2),
+            np.array([hand.points if hand else absent for hand in hands], np.float32).reshape(-1, 21, 3),
         )
 
-    def __getitem__(self, looks: slice | Flags | NDArray[np.intp]) -> "LandmarkSeries":
-        return LandmarkSeries(self.t[looks], self.seen[looks], self.points[looks], self.flow[looks])
+    @classmethod
+    def plain(cls, t: Times, seen: Flags, points: NDArray[np.floating]) -> Self:
+        """With no pixel motion and no body."""
+        flow, shoulder = np.zeros((len(t), 3), np.float32), np.full((len(t), 2), np.nan, np.float32)
+        return cls(t, seen, flow, shoulder, points.astype(np.float32))
 
-    def mirrored(self) -> "LandmarkSeries":
-        flip = np.array([-1, 1, 1], np.float32)
-        return replace(self, points=self.points * flip, flow=self.flow * flip)
+    def mirrored(self) -> Self:
+        return replace(self, points=self.points * _FLIP, flow=self.flow * _FLIP, shoulder=self.shoulder * _FLIP[:2])
 
     def measured(self) -> FeatureSeries:
         values = np.zeros((len(self.t), shape.WIDTH), np.float32)
@@ -68,7 +71,7 @@ class LandmarkSeries:
         for start in range(0, len(seen), _BATCH):
             looks = seen[start : start + _BATCH]
             values[looks] = shape.measure(self.points[looks])
-        return FeatureSeries(self.t, self.seen, values, self.flow)
+        return FeatureSeries(self.t, self.seen, self.flow, self.shoulder, values)
 
 
 def seconds_from(times: Times, t: Times) -> Times:

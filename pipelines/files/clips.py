@@ -10,8 +10,7 @@ from pathlib import Path
 
 import cv2
 
-from pipelines.classifiers.kath.model import KathModel
-from pipelines.classifiers.pictures.model import Photo
+from pipelines.classifiers.model import Answer, Model, Photo
 from pipelines.core.errors import InputError
 from pipelines.core.frame import UPRIGHT, Frame, Mount
 from pipelines.core.sighting import Picture, Sighting
@@ -19,7 +18,7 @@ from pipelines.features.raised import raised_hands
 from pipelines.files.datasets import Example, read_boxes
 from pipelines.files.datasets.example import is_photo
 from pipelines.files.inputs import footage_seconds, open_input, track_clip
-from pipelines.files.models import DEFAULT, Model
+from pipelines.files.models import DEFAULT
 from pipelines.files.photos import read_photo
 from pipelines.files.recording import is_recording
 from pipelines.tracking.clip import clip_sized
@@ -120,5 +119,5 @@ def _unpacked(jpeg: bytes) -> Picture:
     return Frame.of_jpeg(0, jpeg).picture()
 
 
-def judge(model: Model, clip: TrackedClip, among: Collection[str] | None = None) -> tuple[str | None, float]:
-    return model.judge(clip.sightings, among) if isinstance(model, KathModel) else model.judge(clip.photos, among)
+def judge(model: Model, clip: TrackedClip, among: Collection[str] | None = None) -> Answer:
+    return model.judge(clip.sightings, among, clip.photos)

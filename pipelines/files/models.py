@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from pipelines.core.arrays import Arrays, load_arrays, save_arrays
 from pipelines.core.errors import InputError
-from pipelines.core.vocabulary import NONE
+from pipelines.core.vocabulary import MEANT, NONE
 
 if TYPE_CHECKING:
     from pipelines.classifiers.kath.model import KathModel
     from pipelines.classifiers.pictures.model import PictureModel
 
-Model: TypeAlias = "KathModel | PictureModel"
+TrainedModel: TypeAlias = "KathModel | PictureModel"
 
 DEFAULT = "kath"
 METHODS = {
@@ -28,9 +28,9 @@ METHODS = {
 }
 
 
-def model_class(method: str) -> type[Model]:
+def model_class(method: str) -> type[TrainedModel]:
     module, _, name = METHODS[method].rpartition(".")
-    found: type[Model] = getattr(import_module(module), name)
+    found: type[TrainedModel] = getattr(import_module(module), name)
     return found
 
 
@@ -44,10 +44,12 @@ def _read(path: Path, ending: tuple[str, ...] = ("",)) -> tuple[str, Arrays]:
 def model_labels(path: Path) -> dict[str, set[str]]:
     """What a model answers with, read without its weights or its code: by KATH's head, or under `classes`."""
     arrays = _read(path, ("labels", "classes"))[1]
-    return {key.partition(".")[0]: {str(label) for label in labels.flat} - {NONE} for key, labels in arrays.items()}
+    return {
+        key.partition(".")[0]: {str(label) for label in labels.flat} - {NONE, MEANT} for key, labels in arrays.items()
+    }
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: Path) -> TrainedModel:
     method, arrays = _read(path)
     try:
         return model_class(method).from_arrays(arrays)
@@ -55,7 +57,7 @@ def load_model(path: Path) -> Model:
         raise InputError(f"{path} is not a whole {method} model. Train it again") from error
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: TrainedModel, path: Path) -> None:
     save_arrays(path, model.method, model.arrays())
 
 

@@ -26,11 +26,10 @@ class Choice:
 class _Incumbent:
     """The person whose turn it is, and which of their hands is in use."""
 
-    def __init__(self, hand: Hand, t: float, arrived: float) -> None:
+    def __init__(self, hand: Hand, t: float) -> None:
         self.ownership = Ownership(hand, t)
         self.hand = hand
         self.last_seen = self.last_raised = t
-        self.arrived = arrived
         self._idle: dict[int, Floats] = {}  # where their other hand lies, by its id
 
     def choose(self, t: float, own: Sequence[Hand], busy: bool) -> Choice:
@@ -44,8 +43,6 @@ class _Incumbent:
         if hand is None:
             return Choice()
         changed = hand is not current and unseen <= AWAY and not _same_arm(hand, self.hand)
-        if changed or unseen > AWAY:
-            self.arrived = t
         self.hand, self.last_seen = hand, t
         self.last_raised = self.last_raised if geometry.is_resting(hand) else t
         self.ownership.follow(hand, t)
@@ -86,11 +83,6 @@ class Commander:
     def last_seen(self) -> float:
         return self._incumbent.last_seen if self._incumbent else -math.inf
 
-    @property
-    def arrived(self) -> float:
-        """When the commanding hand last came into sight. A hand that woke it was there all along."""
-        return self._incumbent.arrived if self._incumbent else -math.inf
-
     def attention(self, waking: bool) -> Attention:
         if (incumbent := self._incumbent) is None:
             candidate = self._waker.candidate if waking else None
@@ -109,7 +101,7 @@ class Commander:
         choice = incumbent.choose(t, own, busy) if incumbent else Choice()
         others = [hand for hand in sighting.hands if hand not in own]
         if hand := self._wakes(t, others, pose) if pose else self._takes_over(sighting, others, choice.hand):
-            self._incumbent, self.wake_progress = _Incumbent(hand, t, -math.inf if pose else t), 1.0
+            self._incumbent, self.wake_progress = _Incumbent(hand, t), 1.0
             self._incumbent.ownership.theirs(t, sighting.hands, sighting.bodies)  # to learn whose the others are not
             return Choice(hand, began=True)
         return choice if incumbent else Choice(ignored=tuple(self._waker.others))

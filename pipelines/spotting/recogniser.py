@@ -1,31 +1,28 @@
 """Sightings in, events out: asleep until a hand wakes it, then that hand's gestures."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Protocol
+from functools import partial
 
-import numpy as np
-
-from pipelines.classifiers.kath.model import KathModel, Probabilities
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.model import Look, Model
 from pipelines.core.events import Event, Gesture, Held, PassedOver, Sleep, Wake
-from pipelines.core.sighting import Attention, Floats, Hand, Picture, Sighting
-from pipelines.core.vocabulary import NONE
-from pipelines.features import channels, shape
-from pipelines.features.series import FeatureSeries, LandmarkSeries
+from pipelines.core.sighting import Attention, Hand, Picture, Sighting
+from pipelines.features import channels
+from pipelines.features.series import LandmarkSeries
 from pipelines.spotting.commander import Choice, Commander
 from pipelines.spotting.jumps import mended
-from pipelines.spotting.motions import ARRIVAL, DROP_LIKE, RISE_LIKE, MotionSpotter
-from pipelines.spotting.poses import PoseSpotter
-from pipelines.spotting.referee import Referee
+from pipelines.spotting.spotter import Criteria, Spotter
 from pipelines.spotting.steering import Steering, is_wanted
 from pipelines.spotting.waking import WakePose
 
 MEMORY = 3.0  # seconds of the commanding hand that are kept
 STILL = 0.3  # palm lengths; a hand that has moved less than this...
 STILL_FOR = 0.9  # ...for this many seconds has completed no motion
-POSE_CALM = 0.25  # and for this many seconds, may fire a pose
-POSE_PROBABILITY = 0.45  # under this, a look shows no pose
+LONGEST_WAIT = 5.0  # seconds for which a motion that may be under way puts off sleeping
+PAUSE = (0.07, 0.14, 0.21, 0.28)  # seconds after the end of a file at which the hand is taken to be still there
 ASLEEP_NOTICE = 5.0  # seconds between reports of a pose that was shown while asleep
 
 
@@ -39,65 +36,51 @@ class RecogniserSettings:
     mapped: frozenset[str] = frozenset()  # the gestures that do something
 
     @property
-    def threshold(self) -> float:
-        """The confidence that a gesture needs."""
-        return 0.85 - 0.45 * self.sensitivity
-
-
-class PoseReader(Protocol):
-    """Reads poses from pictures, in place of the model."""
-
-    @property
-    def labels(self) -> tuple[str, ...]: ...
-
-    def read(self, picture: Picture, hand: Hand) -> tuple[str | None, float]: ...
-
-
-def _moved(trail: FeatureSeries, seconds: float) -> bool:
-    return channels.extent(trail[int(np.searchsorted(trail.t, trail.t[-1] - seconds)) :]) >= STILL
+    def criteria(self) -> Criteria:
+        return Criteria(0.85 - 0.45 * self.sensitivity, self.mapped)
 
 
 class _Turn:
     """One hand's time in command."""
 
-    def __init__(self, t: float, woken_by: str | None) -> None:
-        self.motions = MotionSpotter()
-        self.poses = PoseSpotter(woken_by, t)
+    def __init__(self, model: Model, woken_by: str | None, t: float) -> None:
+        self.model, self.woken_by, self.used = model, woken_by, t
+        self.spotter = Spotter(model.reader(woken_by), woken_by, t)
         self.steering = Steering()
-        self.woken_by = woken_by
-        self.referee = Referee()
-        self.model: KathModel | None = None  # whose referee that is
-        self.used = t
-        self.still = False
+        self.moving = False
         self.clip: deque[Sighting] = deque()
         self.trail = LandmarkSeries.of([], []).measured()
 
-    def remember(self, sighting: Sighting, hand: Hand | None) -> FeatureSeries:
+    def remember(self, sighting: Sighting, hand: Hand | None) -> None:
         self.clip.append(replace(sighting, hands=(hand,) if hand else ()))
         while sighting.t - self.clip[0].t > MEMORY:
             self.clip.popleft()
         self.trail = mended(self.trail.extended(LandmarkSeries.of([sighting], [hand]).measured())[-len(self.clip) :])
-        return self.trail
+
+    def watch(
+        self, sighting: Sighting, hand: Hand | None, picture: Callable[[], Picture] | None, criteria: Criteria
+    ) -> list[Event]:
+        self.remember(sighting, hand)
+        trail = self.trail
+        self.moving = bool(trail.last(channels.SMEAR).seen.any()) and channels.extent(trail.last(STILL_FOR)) >= STILL
+        evidence = self.spotter.reader.read(Look(sighting, hand, trail, self.moving, criteria.threshold, picture))
+        return self.spotter.step(trail, evidence, criteria)
 
 
 class Recogniser:
-    """`settings`, `model` and `poses` may be replaced between steps."""
+    """`settings` and `model` may be replaced between steps."""
 
-    def __init__(
-        self, settings: RecogniserSettings, model: KathModel | None = None, poses: PoseReader | None = None
-    ) -> None:
+    def __init__(self, settings: RecogniserSettings, model: Model | None = None) -> None:
         self.settings = settings
         self.model = model or KathModel.shipped()
-        self.poses = poses
         self._commander = Commander()
         self._turn: _Turn | None = None
-        self._noticed = -np.inf
-        self._t = -np.inf
+        self._recent: deque[Sighting] = deque()
+        self._noticed = -math.inf
 
     @property
     def attention(self) -> Attention:
-        both = self._turn is not None and self._turn.referee.wants_both_hands
-        return replace(self._commander.attention(self.settings.wake), both=both)
+        return replace(self._commander.attention(self.settings.wake), both=bool(self._turn) and self.model.two_handed)
 
     @property
     def wake_progress(self) -> float:
@@ -109,49 +92,53 @@ class Recogniser:
             self._turn.used = max(self._turn.used, t)
 
     def step(self, sighting: Sighting, picture: Callable[[], Picture] | None = None) -> list[Event]:
-        if sighting.t <= self._t:
+        t, settings = sighting.t, self.settings
+        if self._recent and t <= self._recent[-1].t:
             return []
-        self._t = sighting.t
-        busy = self._turn is not None and (not self._turn.still or self._turn.poses.hold is not None)
+        busy = self._turn is not None and (self._turn.moving or self._turn.spotter.hold is not None)
         choice = self._commander.step(sighting, self._wake_pose(), busy=busy)
         events = self._turn.steering.finish() if self._turn and (choice.began or choice.changed) else []
-        events += self._begin(sighting, choice)
+        events += self._begin(t, choice)
+        self._recent.append(sighting)
+        while t - self._recent[0].t > MEMORY:
+            self._recent.popleft()
         if turn := self._turn:
             events += self._watch(turn, sighting, choice.hand, picture)
-            expired = self.settings.wake and sighting.t - turn.used > self.settings.stay_awake
-            if expired and not turn.motions.busy and not turn.referee.busy:
-                self._turn = None
-                self._commander.dismiss()
-                events.append(Sleep(sighting.t))
+            if settings.wake and t - turn.used > settings.stay_awake + LONGEST_WAIT * turn.spotter.busy:
+                self._end()
+                events.append(Sleep(t))
         return events
 
     def finish(self) -> list[Event]:
         """Settles whatever is pending when the source ends, as if the hand had stopped where it is."""
         if not (turn := self._turn):
             return []
-        end, last, settings = self._t, turn.clip[-1], self.settings
+        last, criteria = turn.clip[-1], self.settings.criteria
         events: list[Event] = []
-        for later in (0.05, 0.1, 0.15):
-            turn.remember(replace(last, t=end + later, motion=None), last.hands[0] if last.hands else None)
-            events += self._motions(turn, end + later)
-        events += turn.motions.finish()
-        if not any(isinstance(event, Gesture) for event in events):
-            events += turn.poses.finish(end, settings.threshold)
-        events = turn.referee.finish(turn.trail, events, settings.threshold, settings.mapped)
+        for later in PAUSE:
+            events += turn.watch(
+                replace(last, t=last.t + later, motion=None), next(iter(last.hands), None), None, criteria
+            )
+        events += turn.spotter.finish(turn.trail, criteria)
         events = turn.steering.finish() if turn.steering.claimed else events
+        self._end()
+        return [replace(event, t=last.t) for event in events if not isinstance(event, Held)]
+
+    def _end(self) -> None:
         self._turn = None
         self._commander.dismiss()
-        return [replace(event, t=end) for event in events if not isinstance(event, Held)]
 
-    def _begin(self, sighting: Sighting, choice: Choice) -> list[Event]:
-        t, settings, hand = sighting.t, self.settings, choice.hand
-        if choice.began and settings.wake:
-            self._turn = _Turn(t, settings.wake_gesture)
-            # Without the hold in its past, a stroke straight from the waking palm looks like a hand arriving.
-            self._turn.remember(replace(sighting, t=t - min(settings.wake_hold, MEMORY / 2), motion=None), hand)
-            return [Wake(t)]
-        if choice.began or choice.changed:
-            self._turn = _Turn(self._turn.used if self._turn else t, None)
+    def _begin(self, t: float, choice: Choice) -> list[Event]:
+        settings, woken = self.settings, choice.began and self.settings.wake
+        if choice.hand and (choice.began or choice.changed):
+            used = self._turn.used if self._turn and not woken else t
+            self._turn = turn = _Turn(self.model, settings.wake_gesture if settings.wake else None, t)
+            turn.used = used
+            for earlier in self._recent:
+                hand = next((hand for hand in earlier.hands if hand.id == choice.hand.id), None)
+                asleep = woken and t - earlier.t > settings.wake_hold  # what it did then is no command
+                turn.remember(replace(earlier, motion=None), None if asleep else hand)
+            return [Wake(t)] if woken else []
         for name, probability in choice.ignored:
             if name in settings.mapped and probability > 0.9 and t - self._noticed > ASLEEP_NOTICE:
                 self._noticed = t
@@ -159,63 +146,22 @@ class Recogniser:
         return []
 
     def _wake_pose(self) -> WakePose | None:
-        settings = self.settings
-        if not settings.wake:
-            return None
-        model = self.model.for_waking(settings.wake_gesture)
-        return WakePose(
-            settings.wake_gesture,
-            settings.wake_hold,
-            lambda hand: model.pose_probabilities(shape.measure(hand.points[None])[0]),
-        )
+        name, seconds = self.settings.wake_gesture, self.settings.wake_hold
+        return WakePose(name, seconds, partial(self.model.shape_probabilities, name)) if self.settings.wake else None
 
     def _watch(
         self, turn: _Turn, sighting: Sighting, hand: Hand | None, picture: Callable[[], Picture] | None
     ) -> list[Event]:
-        t, settings = sighting.t, self.settings
+        settings = self.settings
         if turn.model is not self.model:
-            turn.model, turn.referee = self.model, self.model.referee(turn.woken_by)
-        turn.referee.see(sighting, hand)
-        trail = turn.remember(sighting, hand)
-        events = self._motions(turn, t)
-        values = trail.values[-1] if hand else None
-        name, probability = self._pose(turn, values, hand, picture) if hand and values is not None else (None, 0.0)
-        stirring = turn.motions.stirring or (values is not None and not turn.still and _moved(trail, POSE_CALM))
-        events += turn.poses.step(t, values, name, probability, settings.threshold, stirring=stirring)
-        events = turn.referee.review(trail, events, settings.threshold, settings.mapped)
-        poses = self.model.pose_probabilities(values) if values is not None and is_wanted(settings.mapped) else {}
-        steered = turn.steering.step(t, hand, sighting.motion, poses, settings.mapped)
+            turn.model, turn.spotter.reader = self.model, self.model.reader(turn.woken_by)
+        events = turn.watch(sighting, hand, picture, settings.criteria)
+        poses = self.model.shape_probabilities("fist", hand) if hand and is_wanted(settings.mapped) else {}
+        steered = turn.steering.step(sighting.t, hand, sighting.motion, poses, settings.mapped)
         if turn.steering.claimed:
-            turn.used, events = t, steered
-        hold = turn.poses.hold
-        waiting = hold and hold.name == settings.wake_gesture and hold.seconds > settings.wake_hold
+            turn.used, events = sighting.t, steered
+        hold = turn.spotter.hold
+        waiting = hold and hold.shape == settings.wake_gesture and hold.seconds > settings.wake_hold
         if waiting or any(isinstance(event, Gesture | Held) for event in events):
-            turn.used = t
+            turn.used = sighting.t
         return [replace(it, clip=tuple(turn.clip)) if isinstance(it, Gesture | PassedOver) else it for it in events]
-
-    def _motions(self, turn: _Turn, t: float) -> list[Event]:
-        settings, trail = self.settings, turn.trail
-        gone = t - self._commander.last_seen > channels.SMEAR
-        turn.still = gone or not _moved(trail, STILL_FOR)
-        probabilities: Probabilities = {} if turn.still else self.model.motion_probabilities(trail)
-        if not trail.seen[-1]:
-            probabilities |= dict.fromkeys(DROP_LIKE, 0.0)
-        if t - self._commander.arrived < ARRIVAL:
-            probabilities |= dict.fromkeys(RISE_LIKE, 0.0)
-        events = turn.motions.step(
-            t, probabilities, settings.threshold, settings.mapped, lambda: channels.top_speed(trail)
-        )
-        if (motion := turn.referee.current or turn.motions.current) is not None:
-            turn.poses.moved(t, motion, settings.mapped)
-        return events
-
-    def _pose(
-        self, turn: _Turn, values: Floats, hand: Hand, picture: Callable[[], Picture] | None
-    ) -> tuple[str | None, float]:
-        if ruled := turn.referee.pose(values):
-            return ruled
-        if self.poses and picture:
-            return self.poses.read(picture(), hand)
-        probabilities = self.model.pose_probabilities(values)
-        name = max(probabilities, key=probabilities.__getitem__)
-        return (name if name != NONE and probabilities[name] >= POSE_PROBABILITY else None), probabilities[name]

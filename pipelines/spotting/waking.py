@@ -37,7 +37,7 @@ class _Look:
     probability: float
 
 
-class _Hold:
+class _WakeHold:
     """The latest looks at one hand in the wake pose, back to when it last moved too fast."""
 
     def __init__(self, unwatched: float) -> None:
@@ -67,7 +67,7 @@ class _Hold:
 
 class Waker:
     def __init__(self) -> None:
-        self._holds: dict[int, _Hold] = {}
+        self._holds: dict[int, _WakeHold] = {}
         self._t = math.inf
         self.others: list[tuple[str, float]] = []  # the pose of each hand at the last look, if another
 
@@ -86,7 +86,7 @@ class Waker:
             probability = probabilities.get(pose.name, 0.0)
             held_up = _faces_the_camera(hand.points) if pose.name == "palm" else not geometry.is_resting(hand)
             if probability >= LEAST_PROBABILITY and held_up:
-                hold = holds[hand.id] = self._holds.get(hand.id) or _Hold(unwatched)
+                hold = holds[hand.id] = self._holds.get(hand.id) or _WakeHold(unwatched)
                 hold.add(t, hand.points, probability, pose.seconds)
                 woken = hand if hold.is_complete(pose) else woken
             if (best := max(probabilities, key=probabilities.__getitem__)) != pose.name:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from pipelines.core.mark import Mark
 from pipelines.core.vocabulary import GESTURES, POSES
 from pipelines.synthetic import joints
 from pipelines.synthetic.joints import PLACE, SHAPE, TURN, Array, X, Y
@@ -21,19 +22,7 @@ SWEEPS = {  # for each palm length travelled
     "swipe_up": posture(y=-1),
     "swipe_down": posture(y=1),
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Mark:
-    """A gesture in a stream, in seconds. From `clear` on, a watcher can tell what it is."""
-
-    name: str
-    start: float
-    clear: float
-    end: float
-
-    def paced(self, times: float) -> "Mark":
-        return Mark(self.name, self.start * times, self.clear * times, self.end * times)
+PUSH = posture(z=-1, pitch=-2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,7 +143,7 @@ class _Actor:
     def sweep(self, name: str) -> None:
         """Straight from the held palm, perhaps after a slower move that only makes room, and perhaps twice."""
         rng, u = self.rng, self.rng.uniform
-        way = SWEEPS[name] + posture(*rng.normal(0, (0.12, 0.12, 0.12, 2, 1, 2, 3)))
+        way = SWEEPS.get(name, PUSH) + posture(*rng.normal(0, (0.12, 0.12, 0.12, 2, 1, 2, 3)))
         if rng.random() < 0.4:
             room = u(0.4, 2.2)
             self.parts.append(glide(self.now, self.now - room * way, max(room / u(1.5, 3.2), 0.35), rng))
@@ -202,7 +191,7 @@ def stream(name: str | None, rng: Generator, *, alone: bool = False) -> Stream:
 
 
 def woken_sweep(name: str, rng: Generator) -> Stream:
-    """The commonest use of all: the palm that woke it is swept to one side."""
+    """The palm that woke it is swept to one side, or pushed."""
     actor = _Actor(rng)
     actor.gesture("palm")
     actor.sweep(name)
@@ -220,6 +209,19 @@ def _finished(actor: _Actor, rng: Generator) -> Stream:
         seen &= postures[:, Y] < (max(edge, actor.lowest + 0.4) if rng.random() < 0.8 else edge)
     marks = tuple(mark.paced(pace) for mark in actor.marks)
     return Stream(np.arange(len(points)) / FPS, points, seen, marks)
+
+
+def loose_hands(count: int, rng: Generator, *, lying: bool) -> Array:
+    """count x 21 x 3 landmarks of slack hands, held up or lying in a lap."""
+    u = rng.uniform
+    places = (
+        posture(0, 0, 0, u(-10, 50), u(-10, 80), u(50, 140), u(-10, 100))
+        if lying
+        else posture(0, 0, 0, u(-15, 30), u(-10, 50), u(0, 70), u(-10, 90))
+        for _ in range(count)
+    )
+    stills = (shaped(str(rng.choice(("relaxed", "relaxed", "flat" if lying else "odd"))), rng, one) for one in places)
+    return np.concatenate([observe(still[None], rng, faults=False)[0] for still in stills])
 
 
 def still_hands(name: str | None, count: int, rng: Generator, *, exact: bool = False) -> Array:

@@ -37,10 +37,21 @@ def _reach(start: Array, end: Array, seconds: float, rng: Generator, *, springy:
     return Stroke(glide(start, end, seconds, rng), springy=springy)
 
 
+def _flicked(half: Array, shape: str, rng: Generator) -> Stroke:
+    """The arm stays. The fingers begin bent, and straighten as the wrist turns, as if brushing off a crumb."""
+    u = rng.uniform
+    centre = posture(roll=u(-10, 25), yaw=u(-10, 25), pitch=u(15, 65), twist=u(-10, 90))
+    end = shaped(shape if shape == "flat" or rng.random() < 0.6 else "pointer", rng, centre + half)
+    start = end - 2 * half
+    start[KNUCKLES] = np.maximum(start[KNUCKLES], u(30, 80))
+    start[CURLS] = np.maximum(start[CURLS], u(10, 80))
+    return Stroke(glide(start, end, u(0.15, 0.45), rng), springy=True)
+
+
 def _sideways(way: int, shape: str, rng: Generator) -> Stroke:
     """`way` is 1 toward the picture's right."""
     u = rng.uniform
-    style = rng.choice(4, p=(0.3, 0.3, 0.15, 0.25) if shape == "flat" else (0.35, 0.4, 0.25, 0))
+    style = rng.choice(4, p=(0.3, 0.3, 0.15, 0.25) if shape == "flat" else (0.25, 0.3, 0.2, 0.25))
     if style == 0:  # the arm carries the raised hand across
         centre = _upright(rng) + posture(twist=u(0, 70) * (rng.random() < 0.4))
         half = posture(x=u(0.65, 2.4), roll=u(0, 28), twist=u(-10, 25))
@@ -53,6 +64,8 @@ def _sideways(way: int, shape: str, rng: Generator) -> Stroke:
         centre = posture(roll=u(-5, 25), pitch=u(0, 40), twist=u(0, 70))
         half = posture(x=u(0.1, 0.9), roll=u(25, 50), twist=u(0, 35))
         seconds = u(0.15, 0.45)
+    elif shape != "flat" or rng.random() < 0.3:
+        return _flicked(posture(x=way * u(0, 0.4), roll=way * u(8, 35), yaw=way * u(15, 45)), shape, rng)
     else:  # thrown open
         start = shaped(_gathered(rng), rng, _any_way(rng) + posture(x=-way * u(0, 0.6)))
         twist = u(20, 170) if way > 0 else u(-30, 70)
@@ -69,7 +82,7 @@ def _sideways(way: int, shape: str, rng: Generator) -> Stroke:
 def _vertical(way: int, shape: str, rng: Generator) -> Stroke:
     """`way` is 1 downward."""
     u = rng.uniform
-    style = rng.choice(4, p=(0.3, 0.35, 0.15, 0.2) if shape == "flat" else (0.3, 0.25, 0.45, 0))
+    style = rng.choice(4, p=(0.3, 0.35, 0.15, 0.2) if shape == "flat" else (0.25, 0.2, 0.3, 0.25))
     palm_up = u(130, 190) if way < 0 and rng.random() < (0.6 if shape == "flat" else 0.2) else u(-15, 30)
     if style == 0:  # the arm carries the raised hand
         centre = _upright(rng)
@@ -83,6 +96,11 @@ def _vertical(way: int, shape: str, rng: Generator) -> Stroke:
         centre = posture(yaw=u(-10, 35), pitch=u(25, 70), twist=palm_up)
         half = posture(y=u(0.1, 0.7), z=-u(0, 0.4), pitch=u(22, 55))
         seconds = u(0.15, 0.45)
+    elif way < 0 and (shape != "flat" or rng.random() < 0.3):
+        return _flicked(posture(y=-u(0, 0.4), pitch=-u(12, 40)), shape, rng)
+    elif shape != "flat":  # the flick up, backward
+        flick = _flicked(posture(y=-u(0.1, 0.5), pitch=-u(20, 45)), shape, rng)
+        return replace(flick, postures=flick.postures[::-1])
     else:  # thrown open
         start = shaped(_gathered(rng), rng, posture(y=-way * u(0, 0.7), pitch=u(10, 70), twist=u(-10, 50)))
         pitch = u(100, 155) if way > 0 else u(-20, 20)
@@ -231,7 +249,7 @@ def _wave(rng: Generator) -> Stroke:
         posture(x=u(0.15, 0.9), roll=u(5, 25)),
         posture(x=u(0, 0.25), roll=u(14, 35), twist=u(-15, 15)),
         posture(x=u(0, 0.2), roll=u(-10, 15), twist=u(20, 85)),
-    )[rng.choice(3, p=(0.4, 0.27, 0.33))] * rng.choice([-1, 1])
+    )[rng.choice(3, p=(0.4, 0.27, 0.33))] * rng.choice([-1, -0.6, 0.6, 1])
     centre = shaped(str(rng.choice(["palm", "flat"])), rng, _upright(rng) + posture(pitch=u(0, 20), twist=u(0, 35)))
     keys = [centre, *(centre + (-1) ** i * u(0.7, 1.2) * swing for i in range(swings))]
     return Stroke(_through(keys, 0.07 * 4.3 ** rng.random(), rng).postures, 3.5 / swings)

@@ -12,7 +12,7 @@ from pipelines.features.channels import PALMS_PER_RADIUS
 from pipelines.features.series import FeatureSeries, LandmarkSeries, resample
 from pipelines.synthetic.joints import X, Y, Z, rotation
 
-_GLIDE = 3.0  # palm lengths a second
+_WITH_BODY = 0.6  # the share of series that keep their shoulder
 _SWAYS_SIZE = [shape.NAMES.index(name) for name in ("openness", "palm_z", "palm_area")]
 _RANGES = np.array([3.0 if name == "cloud_crossings" else 0.4 if "bow" in name else 1.0 for name in shape.NAMES])
 
@@ -35,11 +35,11 @@ def turned(points: Floats, rng: Generator, degrees: float = 10.0) -> Floats:
 
 
 def varied(track: LandmarkSeries, rng: Generator, degrees: float = 10.0) -> LandmarkSeries:
-    """As another person might have done it. Its pixel motion is dropped, since it no longer fits."""
+    """As another person might have done it. Its pixel motion and shoulder are dropped, since they no longer fit."""
     points = track.points.copy()
     if track.seen.any():
         points[track.seen] = turned(points[track.seen], rng, degrees)
-    return replace(track, points=points, flow=np.zeros_like(track.flow))
+    return LandmarkSeries.plain(track.t, track.seen, points)
 
 
 def filmed(track: LandmarkSeries, rng: Generator, poor: float = 0.4, smeared: float = 0.0) -> LandmarkSeries:
@@ -50,8 +50,8 @@ def filmed(track: LandmarkSeries, rng: Generator, poor: float = 0.4, smeared: fl
     """
     if track.seen.sum() < 3:
         return track
-    blurs = rng.random() < poor
-    fps = rng.uniform(8, 16) if blurs else rng.uniform(12, 30)
+    blurs, flows = rng.random() < poor, rng.random() < 0.5
+    fps = rng.uniform(6, 16) if blurs else rng.uniform(12, 30)
     slot = np.floor(track.t * fps + rng.random() + rng.normal(0, 0.12, len(track.t)))
     kept = track[np.diff(np.maximum.accumulate(slot), prepend=-np.inf) > 0]
     if kept.seen.sum() < 3:
@@ -65,7 +65,7 @@ def filmed(track: LandmarkSeries, rng: Generator, poor: float = 0.4, smeared: fl
 
     seen = kept.seen.copy()
     if blurs:
-        lost = speed * np.exp(rng.normal(0, 0.3, len(speed))) > rng.uniform(2.5, 10)
+        lost = speed * np.exp(rng.normal(0, 0.3, len(speed))) > 10 * (0.12 if flows else 0.25) ** rng.random()
         lost[1:] |= lost[:-1] & (rng.random(len(lost) - 1) < 0.5)  # it is not found again at once
         seen &= ~lost
     if rng.random() < 0.25:
@@ -74,7 +74,7 @@ def filmed(track: LandmarkSeries, rng: Generator, poor: float = 0.4, smeared: fl
         seen = kept.seen
 
     flow = np.zeros((len(seen), 3), np.float32)
-    if rng.random() < 0.5:
+    if flows:
         error = rng.normal(0, 1, velocity.shape) * palm * (0.3 + 0.2 * speed[:, None])
         flow[:, :2] = velocity * rng.uniform(0.4, 1.1) + error
         flow[:, 2] = palm * PALMS_PER_RADIUS * np.exp(rng.normal(0, 0.25))
@@ -82,41 +82,19 @@ def filmed(track: LandmarkSeries, rng: Generator, poor: float = 0.4, smeared: fl
         if blurs and rng.random() < smeared:  # the hand is found in a frame or two, or never
             seen = seen & (rng.random(len(seen)) < rng.uniform(-0.15, 0.2))
             flow[:, :2] *= np.exp(rng.normal(0, 0.3))
-    return LandmarkSeries(kept.t, seen, kept.points, flow)
+    body = rng.random() < _WITH_BODY
+    return replace(kept, seen=seen, flow=flow, shoulder=np.where(body & seen[:, None], kept.shoulder, np.nan))
 
 
-def joined(first: LandmarkSeries, second: LandmarkSeries, rng: Generator) -> LandmarkSeries:
-    """`second`, on its own clock, after `first`: across a gap, a jump or a glide."""
-    if not first.seen.any() or not second.seen.any():
-        return second
-    last, following = first.points[first.seen][-1], second.points[second.seen][0]
-    palm = geometry.palm_length(following)
-    anchor = geometry.centre(second.points[second.seen]).mean(0) + palm * rng.normal(0, (0.8, 0.8, 0))
-    size = palm / geometry.palm_length(last) * np.exp(rng.normal(0, 0.15))
-    before = (first.points - geometry.centre(first.points[first.seen]).mean(0)) * size + anchor
-    count = int(rng.integers(0, 20))
-    glides = bool(first.seen[-1] and rng.random() < 0.6)
-    if glides and count > 1:  # any faster, and it would be a swipe
-        count = max(count, int(30 * np.linalg.norm(geometry.centre(following - before[-1])) / palm / _GLIDE))
-    share = np.linspace(0, 1, count + 2)[1:-1, None, None]
-    start = second.t[0] - (count + 1) / 30
-    return LandmarkSeries(
-        np.r_[first.t - first.t[-1] + start, start + np.arange(1, count + 1) / 30, second.t],
-        np.r_[first.seen, np.full(count, glides), second.seen],
-        np.concatenate([before, before[-1] + share * (following - before[-1]), second.points], dtype=np.float32),
-        np.concatenate([np.zeros((len(first.t) + count, 3), np.float32), second.flow]),
-    )
-
-
-def left(track: LandmarkSeries, seconds: float) -> LandmarkSeries:
-    """With the hand out of sight for a while after it."""
-    after = track.t[-1] + np.arange(1, round(seconds * 30) + 1) / 30
-    return LandmarkSeries(
-        np.r_[track.t, after],
-        np.pad(track.seen, (0, len(after))),
-        np.pad(track.points, ((0, len(after)), (0, 0), (0, 0))),
-        np.pad(track.flow, ((0, len(after)), (0, 0))),
-    )
+def misread(track: LandmarkSeries, rng: Generator) -> LandmarkSeries:
+    """With the landmark model's worst: here and there a hand that it cannot make out shrinks, turns and strays."""
+    points = track.points.copy()
+    for _ in range(rng.poisson(0.12 * np.ptp(track.t))):
+        wrong = track.seen & (np.abs(track.t - rng.choice(track.t)) < rng.uniform(0.02, 0.12))
+        middle, size = geometry.centre(points[wrong])[:, None], geometry.palm_length(points[wrong])[:, None, None]
+        hands = (points[wrong] - middle) @ rotation(rng.normal(0, 35, ()), X, Y).T * rng.uniform(0.55, 1.1)
+        points[wrong] = middle + hands + size * (rng.normal(0, 0.1, hands.shape) + rng.normal(0, 0.3, 3))
+    return replace(track, points=points)
 
 
 def miscalibrated(trail: FeatureSeries, rng: Generator, strength: float = 1.0) -> FeatureSeries:

@@ -15,7 +15,7 @@ from pipelines.core.sighting import Floats
 from pipelines.features.series import LandmarkSeries
 
 _EACH_SOURCE = 6000  # readings
-_SEARCHED = 4000  # of them for one track, so that no two tracks look alike
+_SEARCHED = 2000  # of them for one track, so that no two tracks look alike
 _SHARE = 0.75  # of tracks; the rest stay as drawn
 _UNLIKE = 0.3  # the distance between outlines of unit size from which a reading is no help
 

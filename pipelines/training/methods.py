@@ -7,13 +7,14 @@ from importlib import import_module
 import numpy as np
 
 from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.model import Photo
 from pipelines.classifiers.pictures.cnn import Cnn
-from pipelines.classifiers.pictures.model import Photo, PictureModel
+from pipelines.classifiers.pictures.model import PictureModel
 from pipelines.core.errors import InputError
 from pipelines.core.vocabulary import NONE
 from pipelines.files.clips import TrackedClip
 from pipelines.files.datasets import Example
-from pipelines.files.models import Model, model_class, require_extra
+from pipelines.files.models import TrainedModel, model_class, require_extra
 from pipelines.training.options import Training
 
 # What a method needs of the extra `train`: to be trained, never to run.
@@ -29,19 +30,19 @@ def check_trainable(method: str, examples: Iterable[Example]) -> None:
         raise InputError(f"The data has only one class, {labels[0]!r}. Training needs at least two to tell apart")
 
 
-def train(method: str, clips: Sequence[TrackedClip], training: Training) -> Model:
+def train(method: str, clips: Sequence[TrackedClip], training: Training) -> TrainedModel:
     kind = model_class(method)
     if not issubclass(kind, KathModel):
         _check_hands(clips, (clip for clip in clips if clip.photos))
         return train_on_photos(kind, [photo for clip in clips for photo in clip.photos], training)
     _check_hands(clips, (clip for clip in clips if clip.has_hand))
-    return kind.train(
-        ((clip.example.label, clip.sightings) for clip in clips), spotting=training.live, seed=training.seed
-    )
+    from pipelines.training.kath import train_kath  # late, as is each method's: they load scipy or PyTorch
+
+    return train_kath(((clip.example.label, clip.sightings) for clip in clips), training)
 
 
 def train_on_photos(kind: type[PictureModel], photos: Sequence[Photo], training: Training) -> PictureModel:
-    from pipelines.training.pictures.photos import prepare  # late, as is each method's: they load scipy or PyTorch
+    from pipelines.training.pictures.photos import prepare
 
     usable, classes, arrays = prepare(kind, photos)
     module = import_module(

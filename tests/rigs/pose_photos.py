@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pipelines.classifiers.pictures.model import Photo
+from pipelines.classifiers.model import Photo
 from pipelines.core.sighting import Hand, Sighting
 from pipelines.synthetic.painter import paint
 from pipelines.synthetic.performer import perform

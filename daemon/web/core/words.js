@@ -110,6 +110,7 @@ const REASONS = {
   asleep: "Asleep",
   unsure: "Unsure",
   return_stroke: "Hand coming back",
+  same_movement: "Part of the gesture before",
   mistake: "Known mistake",
   too_dark: "Too dark",
   too_far: "Too far",

@@ -13,6 +13,7 @@ import { readiness } from "./readiness.js";
 import { stage } from "./stage.js";
 
 const RENEW_MS = 3000; // the daemon ends practice 10 s after the last request
+const AFTERMATH = ["return_stroke", "same_movement"]; // of a try, and no tries themselves
 const IDLE_MS = 5 * 60_000; // a forgotten page must not leave the house without gestures
 
 /**
@@ -60,7 +61,7 @@ export function practise(gesture) {
   const isWaking = (name) =>
     state.settings.wake.enabled && name === state.settings.wake.gesture && gesture && name !== gesture.name;
   const isTry = ({ id, event, reason, gesture: name }) =>
-    id > before && ["gesture", "wake", "passed_over"].includes(event) && reason !== "return_stroke" && !isWaking(name);
+    id > before && ["gesture", "wake", "passed_over"].includes(event) && !AFTERMATH.includes(reason) && !isWaking(name);
   const content = (close) => [
     withoutCommands(close, gesture?.name === state.settings.wake.gesture),
     gesture && goneNote({ gesture: gesture.name }),

@@ -1,6 +1,6 @@
 """The KATH model: what recognises poses, whole clips and motions in a stream."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,18 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipelines.classifiers.kath.classifier import Classifier
+from pipelines.classifiers.kath.stream import KathReader
+from pipelines.classifiers.model import Answer, Model, Photo, Probabilities, StreamReader
 from pipelines.core.arrays import Arrays, load_arrays
 from pipelines.core.errors import InputError
-from pipelines.core.sighting import Floats, Sighting
-from pipelines.core.vocabulary import NONE, POSES
+from pipelines.core.sighting import Floats, Hand, Sighting
+from pipelines.core.vocabulary import MEANT, NONE, POSES
 from pipelines.features import channels, shape
 from pipelines.features.raised import raised_track
 from pipelines.features.series import FeatureSeries
-from pipelines.spotting.referee import Referee
 
 SHIPPED = Path(__file__).with_name("shipped.npz")
-FEATURES = 1  # the version of the channels; a stored model is only right for those that it was trained on
-Probabilities = dict[str, float]
+FEATURES = 2  # the version of the channels. Each has only added to the one before, so older models still fit
 _HEADS = ("poses", "clips", "streams")
 _LEAST_PROBABILITY = 0.12  # under this, a clip is no gesture
 _LOOKS = 15  # a second, when a clip is searched for its gesture
@@ -46,7 +46,7 @@ def _named(classifier: Classifier | None, table: Floats) -> Probabilities:
 
 
 @dataclass(frozen=True, eq=False)
-class KathModel:
+class KathModel(Model):
     """A model trained on photos has only `poses`; one trained on clips has the other two."""
 
     method: ClassVar[str] = "kath"
@@ -57,39 +57,23 @@ class KathModel:
     @property
     def labels(self) -> tuple[str, ...]:
         heads = (self.poses, self.clips, self.streams)
-        return tuple(sorted({label for head in heads if head for label in head.labels} - {NONE}))
+        return tuple(sorted({label for head in heads if head for label in head.labels} - {NONE, MEANT}))
 
     @staticmethod
     @cache
     def shipped() -> "KathModel":
         return KathModel.from_arrays(load_arrays(SHIPPED)[1])
 
-    @classmethod
-    def train(
-        cls, examples: Iterable[tuple[str, Sequence[Sighting]]], *, spotting: bool = True, seed: int = 0
-    ) -> "KathModel":
-        """A photo is a clip of one sighting. Without `spotting`, the model can judge clips but not watch a stream."""
-        from pipelines.training import kath as training
+    def reader(self, woken_by: str | None) -> StreamReader:
+        return KathReader(self.motion_probabilities, self.pose_probabilities)
 
-        tracks = [(label, track) for label, clip in examples if (track := raised_track(clip)).seen.any()]
-        if len({label for label, _ in tracks}) < 2:
-            raise InputError("Training needs examples of two labels or more in which a hand can be found")
-        rng = np.random.default_rng(seed)
-        photos = [(label, track.points[0]) for label, track in tracks if len(track.t) == 1]
-        clips = [(label, track) for label, track in tracks if len(track.t) > 1]
-        return cls(
-            training.fit_poses(photos, rng) if photos else None,
-            training.fit_clips(clips, rng) if clips else None,
-            training.fit_streams(clips, rng) if clips and spotting else None,
-        )
+    def adapted(self, adapt: Callable[["KathModel"], Model]) -> Model:
+        """As the daemon uses it, with what the user has taught."""
+        return adapt(self)
 
-    def referee(self, woken_by: str | None) -> Referee:
-        """A fresh one for each hand that takes command."""
-        return Referee()
-
-    def for_waking(self, gesture: str) -> "KathModel":
-        """The model that reads the wake pose. A user's own may not know a built-in one."""
-        return self.shipped() if gesture in POSES else self
+    def shape_probabilities(self, pose: str, hand: Hand) -> Probabilities:
+        """A user's own model may not know a built-in pose."""
+        return (self.shipped() if pose in POSES else self).pose_probabilities(shape.measure(hand.points[None])[0])
 
     def pose_probabilities(self, values: Floats) -> Probabilities:
         """For one row of `shape.measure`."""
@@ -97,7 +81,11 @@ class KathModel:
 
     def motion_probabilities(self, trail: FeatureSeries) -> Probabilities:
         """That each motion has just been completed, at the trail's last look."""
-        return _named(self.streams or self.shipped().streams, channels.recent(trail))
+        return _named(self.stream_head, channels.recent(trail))
+
+    @property
+    def stream_head(self) -> Classifier:
+        return self.streams or self.shipped().stream_head
 
     def clip_probabilities(self, trail: FeatureSeries) -> Probabilities:
         """That a whole clip or photo shows each gesture."""
@@ -122,7 +110,7 @@ class KathModel:
         poses = _peaks(
             [_named(self.poses, channels.pose(values)) for values in trail.values[looks[trail.seen[looks]]]], 6
         )
-        calm = 1 - max(probability for label, probability in motions.items() if label != NONE)
+        calm = 1 - max(probability for label, probability in motions.items() if label not in (NONE, MEANT))
         return (
             motions
             | {label: _POSE_SHARE * calm * probability**2 for label, probability in poses.items()}
@@ -137,17 +125,10 @@ class KathModel:
             else {}
         )
 
-    def judge(self, clip: Sequence[Sighting], among: Collection[str] | None = None) -> tuple[str | None, float]:
-        """The gesture in a clip or photo, or None. `among` forces a choice whenever there is anything to judge."""
-        trail = raised_track(clip).measured()
-        if not (trail.seen.any() or (among and trail.flow.any())):
-            return None, 0.0
-        probabilities = self.clip_probabilities(trail)
-        if among and probabilities:
-            probabilities = {label: probabilities.get(label, 0.0) + 1e-12 for label in among}
-        best = max(probabilities, key=probabilities.__getitem__, default=NONE)
-        confidence = probabilities[best] / sum(probabilities.values()) if probabilities else 0.0
-        return (best if best != NONE and (among or confidence >= _LEAST_PROBABILITY) else None), confidence
+    def judge(
+        self, clip: Sequence[Sighting], among: Collection[str] | None = None, photos: Sequence[Photo] = ()
+    ) -> Answer:
+        return answer(raised_track(clip).measured(), self.clip_probabilities, among)
 
     def arrays(self) -> Arrays:
         heads = {name: head for name in _HEADS if (head := getattr(self, name))}
@@ -156,7 +137,7 @@ class KathModel:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "KathModel":
-        if (version := int(arrays["features"])) != FEATURES:
+        if (version := int(arrays["features"])) > FEATURES:
             raise InputError(f"The model uses version {version} of the features; this handcue has version {FEATURES}")
         parts = [
             {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
@@ -165,9 +146,14 @@ class KathModel:
         return cls(*(Classifier.from_arrays(part) if part else None for part in parts))
 
 
-def describe(clip: Sequence[Sighting]) -> Floats | None:
-    """The channels that KATH is shown, as one vector, for other classifiers to be compared with it."""
-    trail = raised_track(clip).measured()
-    if not trail.seen.any():
-        return None
-    return trail.values[0, : len(shape.NAMES)] if len(clip) == 1 else channels.whole(trail).ravel()
+def answer(
+    trail: FeatureSeries, judged: Callable[[FeatureSeries], Probabilities], among: Collection[str] | None
+) -> Answer:
+    if not (trail.seen.any() or (among and trail.flow.any())):
+        return None, 0.0
+    probabilities = judged(trail)
+    if among and probabilities:
+        probabilities = {label: probabilities.get(label, 0.0) + 1e-12 for label in among}
+    best = max(probabilities, key=probabilities.__getitem__, default=NONE)
+    confidence = probabilities[best] / sum(probabilities.values()) if probabilities else 0.0
+    return (best if best != NONE and (among or confidence >= _LEAST_PROBABILITY) else None), confidence

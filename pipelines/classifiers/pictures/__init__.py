@@ -1,1 +1,1 @@
-"""Pose recognisers that judge the hand's pixels, one module each, behind `model.StaticModel`."""
+"""Pose recognisers that judge the hand's pixels, one module each, behind `model.PictureModel`."""

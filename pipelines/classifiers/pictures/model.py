@@ -1,41 +1,49 @@
 """The one interface of the picture methods: judge a photo, read the daemon's hand, save and load."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.model import Answer, Model, Photo, Probabilities, StreamReader
+from pipelines.classifiers.pictures.beside import PosesFromPictures
 from pipelines.classifiers.pictures.known_hands import KnownHands
 from pipelines.classifiers.pictures.window import Window
 from pipelines.core.arrays import Arrays
-from pipelines.core.box import Box
-from pipelines.core.sighting import Floats, Hand, Picture
+from pipelines.core.sighting import Floats, Hand, Picture, Sighting
 from pipelines.core.vocabulary import NONE
 
 LEAST_SCORE = 0.5  # of an answer to the daemon
 
 
-@dataclass(frozen=True, slots=True)
-class Photo:
-    picture: Callable[[], Picture]  # read when needed: a data set's pictures may not fit in memory together
-    hand: Hand | None  # None if the tracker found none
-    label: str = NONE
-    boxes: Sequence[Box] | None = None  # from the data set's box file, if it has one
-
-
-class PictureModel(ABC):
+class PictureModel(Model):
     """A method's whole state is its arrays. A subclass supplies `scores`."""
 
     method: ClassVar[str]
+    reads_pictures, reads_landmarks = True, False
 
     def __init__(self, arrays: Arrays) -> None:
         self._arrays = arrays
         self.classes = tuple(str(label) for label in arrays["classes"])
-        self.labels = tuple(label for label in self.classes if label != NONE)
         self.literal = bool(arrays["literal"])
         self._known = KnownHands(arrays["hands"], arrays["hand_targets"])
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(label for label in self.classes if label != NONE)
+
+    def adapted(self, adapt: Callable[[KathModel], Model]) -> Model:
+        """As the daemon uses it: beside the shipped model, with what the user has taught."""
+        return PosesFromPictures(self, self.read, adapt(KathModel.shipped()))
+
+    def reader(self, woken_by: str | None) -> StreamReader:
+        return self.adapted(lambda shipped: shipped).reader(woken_by)
+
+    def shape_probabilities(self, pose: str, hand: Hand) -> Probabilities:
+        """Pictures are not read while asleep."""
+        return KathModel.shipped().shape_probabilities(pose, hand)
 
     @abstractmethod
     def scores(self, picture: Picture, hand: Hand) -> Floats:
@@ -46,7 +54,9 @@ class PictureModel(ABC):
         """Where a training photo's hand is."""
         return Window.around(photo.hand.points) if photo.hand else None
 
-    def judge(self, photos: Sequence[Photo], among: Collection[str] | None = None) -> tuple[str | None, float]:
+    def judge(
+        self, clip: Sequence[Sighting], among: Collection[str] | None = None, photos: Sequence[Photo] = ()
+    ) -> Answer:
         """One answer for a photo, or for several frames of one clip. `among` forces a choice if there is a hand."""
         seen = [row for photo in photos if (row := self.photo_scores(photo)) is not None]
         allowed = [place for place, label in enumerate(self.classes) if among is None or label in among]
@@ -63,7 +73,7 @@ class PictureModel(ABC):
         """None if there is no hand."""
         return self.scores(photo.picture(), photo.hand) if photo.hand else None
 
-    def read(self, picture: Picture, hand: Hand) -> tuple[str | None, float]:
+    def read(self, picture: Picture, hand: Hand) -> Answer:
         """The daemon's question. A wrong command costs more than none, so the tracked shape must fit the answer too.
 
         That second witness halves the doubt.

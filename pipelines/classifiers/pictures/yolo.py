@@ -9,10 +9,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from pipelines.classifiers.model import Photo
 from pipelines.classifiers.pictures.anchors import decode, in_pixels, overlap, priors, suppress
 from pipelines.classifiers.pictures.darknet import BOX, OBJECT_PRIOR, STRIDES, yolov3
 from pipelines.classifiers.pictures.layers import NumpyLayers, sigmoid
-from pipelines.classifiers.pictures.model import Photo, PictureModel
+from pipelines.classifiers.pictures.model import PictureModel
 from pipelines.classifiers.pictures.window import Window, edge_colour, evenly_lit, resized
 from pipelines.core.box import Box
 from pipelines.core.sighting import Floats, Hand, Picture
@@ -25,6 +26,7 @@ WINDOW_PER_BOX = 1.1  # the side of a hand's window, in lengths of its box
 FLESH = 0.15  # palm lengths from the outermost landmarks to the edge of the hand
 SCALE_STEP = 1.5  # between the sizes at which a whole picture is searched
 LARGEST_PX = 1280  # a picture is never searched at a larger size than this
+RANKED_FROM = 0.01  # the least score of a box worth ranking
 SURE = 0.5  # the least score of a box that is reported
 SURE_UNTRACKED = 0.8  # and of one that names a photo in which the tracker found no hand
 NMS_OVERLAP = 0.3
@@ -71,6 +73,9 @@ class Yolo(PictureModel):
         kept = rows[suppress(rows[:, :4], rows[:, 4:].max(axis=1), NMS_OVERLAP, MOST_BOXES)]
         named = [Box(self.classes[row[4:].argmax()], *[*row[:4].tolist(), float(row[4:].max())]) for row in kept]
         return [box for box in named if box.label != NONE]
+
+    def boxes(self, photo: Photo, *, all_ranked: bool = False) -> list[Box]:
+        return self.detect(photo.picture(), RANKED_FROM if all_ranked else SURE)
 
     def photo_scores(self, photo: Photo) -> Floats | None:
         if photo.hand or not (boxes := self.detect(photo.picture(), SURE_UNTRACKED)):

@@ -8,14 +8,15 @@ from typing import Literal
 
 import numpy as np
 
-from pipelines.classifiers.kath.model import KathModel, Probabilities
+from pipelines.classifiers.kath.model import KathModel
+from pipelines.classifiers.model import Probabilities
 from pipelines.classifiers.taught.demonstration import Demonstration, second_hand_in
 from pipelines.classifiers.taught.hands import HandPair
 from pipelines.classifiers.taught.steps import FINGERS, PALM, SHAPE, TIPS, poses_apart, shape_of
 from pipelines.classifiers.taught.warping import Template, apart, distances
 from pipelines.core import geometry
 from pipelines.core.sighting import Floats
-from pipelines.core.vocabulary import GESTURES, MIRRORED, MOTIONS, POSES
+from pipelines.core.vocabulary import GESTURES, MIRRORED, MOTIONS, POSES, family
 from pipelines.features.series import LandmarkSeries
 
 Kind = Literal["motion", "pose"]
@@ -28,6 +29,7 @@ SAME_SECOND_HAND = 1.0  # distance between the fingers of two second hands
 # A gesture gives up radius to a sure built-in: a share beyond FIRM to any, a share of all to one unlike it.
 DEFERENCE, FIRM, RIVALRY = 0.32, 0.78, 0.24
 TAKEN_FOR = 0.35  # the base model's mean chance for a gesture that it takes the examples for
+FAINTLY = 0.01  # and its highest, for one that they have anything of
 SIDED = 0.85  # palm lengths sideways, or square palm lengths gone round, beyond which a mirror changes a motion
 LEAST_STEPS = 4  # of a stroke
 
@@ -152,6 +154,7 @@ class TaughtGesture:
                 continue
             # A pose that the hand opens into and closes from is over before a held one would fire.
             live = example.stroke.effort > 0 if self.kind == "motion" else bool(example.pose and example.movement)
+            live &= not self.is_a_style
             strokes.append(TaughtStroke(self.name, self, example.stroke, example.course, True, live))
             other = shot.track.mirrored() if self.name in MIRRORED or self.held else _other_hand(shot.track, example)
             if other is not None:
@@ -223,6 +226,11 @@ class TaughtGesture:
         return {
             name: max((probabilities.get(name, 0.0) for probabilities in readings), default=0.0) for name in GESTURES
         }
+
+    @cached_property
+    def is_a_style(self) -> bool:
+        """A way of making a built-in motion, which the classifier learns, rather than another movement by its name."""
+        return self.name in MOTIONS and max(self._familiar[name] for name in family(self.name)) > FAINTLY
 
     @cached_property
     def likest(self) -> str | None:

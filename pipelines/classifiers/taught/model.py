@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, fields, replace
+from functools import cache, partial
 
-from pipelines.classifiers.kath.model import KathModel, Probabilities
+from pipelines.classifiers.kath.model import KathModel, answer
+from pipelines.classifiers.kath.stream import KathReader
+from pipelines.classifiers.model import Answer, Model, Photo, Probabilities, StreamReader
 from pipelines.classifiers.taught.demonstration import Demonstration
-from pipelines.classifiers.taught.gesture import TaughtGesture, confidence
+from pipelines.classifiers.taught.enrolment import Enrolment
+from pipelines.classifiers.taught.gesture import confidence
 from pipelines.classifiers.taught.hands import HandPair
 from pipelines.classifiers.taught.repertoire import Match, Repertoire
-from pipelines.core.sighting import Floats, Sighting
+from pipelines.classifiers.taught.stream import TaughtReader
+from pipelines.core.sighting import Hand, Sighting
 from pipelines.core.vocabulary import NONE
+from pipelines.features import shape
 from pipelines.features.series import FeatureSeries
-from pipelines.spotting.referee import Referee
-from pipelines.spotting.taught_referee import TaughtReferee
 
 _WITHIN = confidence(1.0)
 
@@ -25,47 +28,43 @@ def _favouring(match: Match, probabilities: Probabilities) -> Probabilities:
     return rest | {match.name: rest.get(match.name, 0.0) + sure}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TaughtModel(KathModel):
-    base: KathModel
-    repertoire: Repertoire
-    _second: FeatureSeries | None = None  # while a clip is judged, the hand beside its gesturing one
-    _waking: dict[str, KathModel] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, base: KathModel, lessons: Sequence[TaughtGesture]) -> "TaughtModel":
-        heads = {head.name: getattr(base, head.name) for head in fields(KathModel)}
-        return cls(**heads, base=base, repertoire=Repertoire(lessons))
+class TaughtModel(Model):
+    def __init__(self, base: KathModel, repertoire: Repertoire) -> None:
+        self.base, self.repertoire = base, repertoire
+        lessons, head = repertoire.lessons.values(), base.stream_head
+        enrolled = [one for one in lessons if one.is_a_style and one.name in head.labels]
+        self._motions = (Enrolment(head, enrolled) if enrolled else base).motion_probabilities
+        self._alone = cache(lambda name: Repertoire([one for one in lessons if one.name == name]))
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(sorted({*self.base.labels, *(name for name, one in self.repertoire.lessons.items() if one.shots)}))
 
-    def referee(self, woken_by: str | None) -> Referee:
-        return TaughtReferee(self.base, self.repertoire, woken_by)
+    @property
+    def two_handed(self) -> bool:
+        return self.repertoire.two_handed
 
-    def for_waking(self, gesture: str) -> KathModel:
+    def reader(self, woken_by: str | None) -> StreamReader:
+        return TaughtReader(KathReader(self._motions, self.base.pose_probabilities), self.repertoire, woken_by)
+
+    def shape_probabilities(self, pose: str, hand: Hand) -> Probabilities:
         """Own examples of the wake pose count. No other taught pose may stand in its way."""
-        if gesture not in self._waking:
-            base, lesson = self.base.for_waking(gesture), self.repertoire.lessons.get(gesture)
-            self._waking[gesture] = TaughtModel.of(base, [lesson]) if lesson else base
-        return self._waking[gesture]
-
-    def pose_probabilities(self, values: Floats) -> Probabilities:
-        probabilities = self.base.pose_probabilities(values)
-        match = self.repertoire.nearest_pose(values)
+        probabilities = self.base.shape_probabilities(pose, hand)
+        match = self._alone(pose).nearest_pose(shape.measure(hand.points[None])[0])
         return _favouring(match, probabilities) if match else probabilities
 
-    def judge(self, clip: Sequence[Sighting], among: Collection[str] | None = None) -> tuple[str | None, float]:
-        paired = self.repertoire.two_handed and any(len(sighting.hands) > 1 for sighting in clip)
-        second = HandPair.of(clip).second if paired else None
-        return KathModel.judge(replace(self, _second=second.measured()) if second else self, clip, among)
+    def judge(
+        self, clip: Sequence[Sighting], among: Collection[str] | None = None, photos: Sequence[Photo] = ()
+    ) -> Answer:
+        pair = HandPair.of(clip)
+        second = pair.second.measured() if pair.second and self.two_handed else None
+        return answer(pair.track.measured(), partial(self._clip_probabilities, second=second), among)
 
-    def clip_probabilities(self, trail: FeatureSeries) -> Probabilities:
+    def _clip_probabilities(self, trail: FeatureSeries, second: FeatureSeries | None) -> Probabilities:
         probabilities = self.base.clip_probabilities(trail) or {NONE: 1.0}
         if not trail.seen.any():
             return probabilities
-        clip = Demonstration(trail, self._second)
+        clip = Demonstration(trail, second)
         matches = self.repertoire.matches(clip)
         # Too small to win, but they order a forced choice.
         probabilities = {

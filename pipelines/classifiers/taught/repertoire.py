@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from pipelines.classifiers.kath.model import Probabilities
+from pipelines.classifiers.model import Probabilities
 from pipelines.classifiers.taught.demonstration import Demonstration
 from pipelines.classifiers.taught.gesture import (
     LEAST_STEPS,
@@ -17,7 +17,7 @@ from pipelines.classifiers.taught.gesture import (
     blend,
     confidence,
 )
-from pipelines.classifiers.taught.steps import poses_apart, shape_of
+from pipelines.classifiers.taught.steps import SHAPE, poses_apart, shape_of
 from pipelines.classifiers.taught.warping import UNLIKE, PackedTemplates, Template, apart
 from pipelines.core.sighting import Floats
 
@@ -25,6 +25,7 @@ SHORTLIST = 12  # templates that are warped in full
 OTHER_HAND = 0.13  # of its square is added to the distance from an example that was not shown that way
 MOVEMENT_SHARE = 0.3  # of the distance in movement alone, added in choosing between gestures
 LEAST_EFFORT = 0.3  # of an example's movement; a hand of the right shape that does less is not making the stroke
+OPENING = 0.9  # distance from the shape that a stroke begins with
 MISTAKE_RADII = {"motion": 0.7, "pose": 0.4}  # distances between rows; narrow, so that the real gesture still works
 
 
@@ -57,6 +58,8 @@ class Repertoire:
         self.live = [stroke for stroke in self.strokes if stroke.live]
         self._shelf = PackedTemplates([stroke.template for stroke in self.strokes]) if self.strokes else None
         self.live_shelf = PackedTemplates([stroke.template for stroke in self.live]) if self.live else None
+        openings = [one.template.rows[0, SHAPE] for one in self.strokes if one.live or one.lesson.kind == "motion"]
+        self._openings = np.array(openings)
         self._postures = [posture for lesson in lessons for posture in lesson.postures]
         self._shapes = np.array([posture.shape for posture in self._postures])
         self._paired = np.array([posture.lesson.two_handed for posture in self._postures])
@@ -80,6 +83,10 @@ class Repertoire:
         return next(
             (match for match in self.posed(shape_of(values), second_hand, POSE_RADIUS[-1]) if match.share < 1), None
         )
+
+    def may_begin(self, values: Floats) -> bool:
+        """Whether the hand is shaped as it is at the start of a taught motion."""
+        return bool(len(self._openings) and poses_apart(self._openings, shape_of(values)).min() < OPENING)
 
     def among(self, made: Template, strokes: Sequence[TaughtStroke]) -> list[Match]:
         """Each gesture of these strokes, nearest first."""

@@ -9,7 +9,7 @@ import numpy as np
 from pipelines.classifiers.taught.demonstration import LONGEST_STROKE, STILL, second_hand_in, stir, template_of
 from pipelines.classifiers.taught.gesture import TaughtGesture, TaughtStroke
 from pipelines.classifiers.taught.repertoire import Match, Repertoire
-from pipelines.classifiers.taught.steps import LAG, RATE, SHAPE, Steps, poses_apart, steps_at
+from pipelines.classifiers.taught.steps import LAG, RATE, Steps, steps_at
 from pipelines.classifiers.taught.warping import OnlineDtw, PackedTemplates
 from pipelines.features.series import FeatureSeries
 
@@ -19,7 +19,6 @@ PATIENCE = 1.5  # seconds that it waits at most for a longer gesture which begin
 NARROWING, WIDEST = 0.9, 1.5  # of a gesture's radius, and at most: a stream offers many chances of a false fit
 UNDER_WAY = (0.15, 0.85)  # the shares of a template between which a good fit so far promises the rest
 PROMISING = 0.85  # a fit so far that is good enough whatever the radius
-OPENING = 0.9  # distance from the shape that a stroke begins with
 CLOSE = 0.2  # distance; a fit within this of the best is its rival
 
 
@@ -55,7 +54,6 @@ class StrokeSpotter:
         under_way = (shelf.done > UNDER_WAY[0]) & (shelf.done < UNDER_WAY[1])
         self._promising = np.where(under_way, np.maximum(self._radii[owners] * (0.6 + 0.4 * shelf.done), PROMISING), -1)
         self._names = np.array([stroke.name for stroke in repertoire.live])[owners]
-        self._openings = np.array([s.template.rows[0, SHAPE] for s in repertoire.live])
         self._steps: deque[Steps] = deque(maxlen=round(2 * LONGEST_STROKE * RATE))
         self._next = self._seen = self._t = -math.inf
         self._second: FeatureSeries | None = None  # a hand beside this one
@@ -80,10 +78,6 @@ class StrokeSpotter:
     @property
     def stirring(self) -> bool:
         return self._t - self._seen < LAG and bool(self._steps[-1].briskness[-1] >= STILL)
-
-    def may_begin(self) -> bool:
-        """Whether the hand is shaped as it is at the start of a taught motion."""
-        return bool(self._steps and poses_apart(self._openings, self._steps[-1].rows[-1, SHAPE]).min() < OPENING)
 
     def step(self, trail: FeatureSeries, second: FeatureSeries | None) -> Made | None:
         self._t = t = float(trail.t[-1])

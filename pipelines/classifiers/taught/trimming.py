@@ -25,7 +25,7 @@ def trimmed(clip: Sequence[Sighting]) -> list[Sighting]:
         if not seen[0] - MARGIN <= sighting.t <= seen[-1] + MARGIN:
             continue
         both = filter(None, (hand, beside(hand, sighting)))
-        look = replace(sighting, hands=tuple(Hand(one.points, number) for number, one in enumerate(both)))
+        look = replace(sighting, hands=tuple(Hand(one.points, number, one.shoulder) for number, one in enumerate(both)))
         if not kept or sighting.t - kept[-1].t > 0.99 / HIGHEST_RATE:
             kept.append(look)
         elif hand and not kept[-1].hands:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
+from pipelines.classifiers.model import Photo
 from pipelines.classifiers.pictures.known_hands import palm_lengths
-from pipelines.classifiers.pictures.model import Photo, PictureModel
+from pipelines.classifiers.pictures.model import PictureModel
 from pipelines.classifiers.pictures.window import Window
 from pipelines.core.arrays import Arrays
 from pipelines.core.errors import InputError

@@ -10,7 +10,6 @@ from pipelines.classifiers.pictures.anchors import in_pixels, overlap
 from pipelines.core.box import Box
 
 SAME_BOX = 0.5  # intersection over union
-RANKED_FROM = 0.01  # the least score of a box worth ranking; a detector is asked for all of these
 
 
 @dataclass(frozen=True, slots=True)

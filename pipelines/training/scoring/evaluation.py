@@ -3,18 +3,16 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from pipelines.classifiers.kath.model import KathModel
-from pipelines.classifiers.pictures.yolo import Yolo, labelled_boxes
+from pipelines.classifiers.model import Model
+from pipelines.classifiers.pictures.yolo import labelled_boxes
 from pipelines.core.box import Box
 from pipelines.core.events import Event
 from pipelines.core.vocabulary import NONE
 from pipelines.files.clips import TrackedClip, judge
 from pipelines.files.datasets import Example
 from pipelines.files.inputs import open_input
-from pipelines.files.models import Model
 from pipelines.loop import Loop
 from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
-from pipelines.training.scoring.boxes import RANKED_FROM
 from pipelines.training.scoring.streams import Performed, StreamScore, score_stream
 
 
@@ -35,12 +33,11 @@ class Evaluation:
             answer = judge(model, clip, among)[0]
         self.answers.append((clip.example.label, answer))
         self.unforced.append((clip.example.label, unforced))
-        if isinstance(model, Yolo):
-            self.boxes += _boxes(model, clip)
+        self.boxes += _boxes(model, clip)
 
     def add_stream(self, model: Model, parts: Sequence[Example], settings: RecogniserSettings) -> None:
         """`parts` are the examples in one file."""
-        loop = Loop(Recogniser(settings, model) if isinstance(model, KathModel) else Recogniser(settings, poses=model))
+        loop = Loop(Recogniser(settings, model))
         events, times = list[Event](), []
         for item in open_input(parts[0].path, parts[0].fps):
             events += loop.step(item).events
@@ -52,9 +49,9 @@ class Evaluation:
         self.stream += score if parts[0].span else replace(score, delays=())  # a cut clip's end is not its stroke's
 
 
-def _boxes(detector: Yolo, clip: TrackedClip) -> Iterator[tuple[Sequence[Box], Sequence[Box]]]:
+def _boxes(model: Model, clip: TrackedClip) -> Iterator[tuple[Sequence[Box], Sequence[Box]]]:
     for photo in clip.photos:
-        picture = photo.picture()
-        truths = [] if photo.label == NONE else labelled_boxes(photo, picture.shape[1], picture.shape[0])
-        if truths or photo.label == NONE:  # else nobody knows where the hand is
-            yield truths, detector.detect(picture, RANKED_FROM)
+        if (detected := model.boxes(photo, all_ranked=True)) is not None:
+            truths = [] if photo.label == NONE else labelled_boxes(photo, *photo.picture().shape[1::-1])
+            if truths or photo.label == NONE:  # else nobody knows where the hand is
+                yield truths, detected

@@ -44,7 +44,7 @@ def map_to_tv(api, gesture, **more):
 
 
 def model_of(api):
-    return api.app.state.service.loaded.models.kath
+    return api.app.state.service.loaded.models.model
 
 
 def gestures_in(api, clip):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pipelines.classifiers.kath import committee, fuzzy, trees
+from pipelines.classifiers.kath import fuzzy, trees
 from pipelines.classifiers.kath.classifier import Classifier
 from pipelines.classifiers.kath.graph import Graph, Layout
 from pipelines.classifiers.kath.model import KathModel
@@ -13,7 +13,11 @@ from pipelines.core.vocabulary import GESTURES
 from pipelines.features import bezier, orientation, shape
 from pipelines.features.raised import raised_track
 from pipelines.synthetic.performer import perform
+from pipelines.training.committee import CommitteeSchedule
+from pipelines.training.fitting import fit_classifier
+from pipelines.training.kath import train_kath
 from pipelines.training.likeness import Likeness
+from pipelines.training.options import Training
 
 
 def held(pose, seed=0):
@@ -91,12 +95,13 @@ def test_a_forced_choice_is_from_the_list_unless_there_is_no_hand():
 
 def test_a_model_learns_its_own_labels_and_survives_storage():
     examples = [(label, [held(pose, seed)]) for label, pose in (("a", "two"), ("b", "rock")) for seed in range(3)]
-    model = KathModel.from_arrays(KathModel.train(examples).arrays())
+    model = KathModel.from_arrays(train_kath(examples, Training()).arrays())
     assert [model.judge([held(pose, 9)])[0] for pose in ("two", "rock")] == ["a", "b"]
 
 
 def test_a_committee_learns_what_no_single_pattern_shows_and_survives_storage():
     """Whether the first and the last step agree, which lie further apart than any arc."""
+    pytest.importorskip("torch")
     rng = np.random.default_rng(0)
 
     def sample():
@@ -106,7 +111,7 @@ def test_a_committee_learns_what_no_single_pattern_shows_and_survives_storage():
         table[-5:] += ends[1]
         return table.astype(np.float32), ("same" if ends[0] == ends[1] else "opposite",)
 
-    fitted = Classifier.fit([sample() for _ in range(500)], Layout(4, 2, (0.5,)), committee.Schedule(members=2), rng)
+    fitted = fit_classifier([sample() for _ in range(500)], Layout(4, 2, (0.5,)), CommitteeSchedule(members=2), rng)
     stored = Classifier.from_arrays(fitted.arrays())
     assert all(
         stored.probabilities(table)[stored.labels.index(right)] > 0.9

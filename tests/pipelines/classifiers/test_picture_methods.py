@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 import pytest
 
+from pipelines.classifiers.model import Photo
 from pipelines.classifiers.pictures.anchors import suppress
 from pipelines.classifiers.pictures.anfis_knn import AnfisKnn
 from pipelines.classifiers.pictures.cnn import Acnn, Lcnn, Pcnn
 from pipelines.classifiers.pictures.convexity import Convexity, Outline
 from pipelines.classifiers.pictures.darknet import yolov3
 from pipelines.classifiers.pictures.layers import NumpyLayers
-from pipelines.classifiers.pictures.model import Photo
 from pipelines.classifiers.pictures.skin import cut_out
 from pipelines.classifiers.pictures.window import Window
 from pipelines.core.errors import InputError

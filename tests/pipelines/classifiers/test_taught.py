@@ -14,6 +14,7 @@ from pipelines.classifiers.taught.demonstration import Demonstration
 from pipelines.classifiers.taught.gesture import TaughtGesture
 from pipelines.classifiers.taught.hands import HandPair
 from pipelines.classifiers.taught.model import TaughtModel
+from pipelines.classifiers.taught.repertoire import Repertoire
 from pipelines.classifiers.taught.review import review
 from pipelines.classifiers.taught.trimming import LONGEST, trimmed
 from pipelines.core.events import Gesture, Held, PassedOver, Wake
@@ -46,7 +47,9 @@ def alias(name, gesture):
 
 
 def model(*lessons):
-    return TaughtModel.of(KathModel.shipped(), [lesson(one) if isinstance(one, str) else one for one in lessons])
+    return TaughtModel(
+        KathModel.shipped(), Repertoire([lesson(one) if isinstance(one, str) else one for one in lessons])
+    )
 
 
 def events(taught, clip, kind=Gesture, **options):
@@ -83,9 +86,9 @@ def test_the_way_into_a_taught_pose_is_no_event_whether_it_is_seen_just_before_o
     [fired] = [event for event in events(taught, clip) if event.name == "pinky"]
     seen = fired.t + looks_later / 15
     monkeypatch.setattr(
-        TaughtModel, "motion_probabilities", lambda _, trail: {"close": 9.0 * (0 <= trail.t[-1] - seen < 0.05)}
+        KathModel, "motion_probabilities", lambda _, trail: {"close": 3.0 * (0 <= trail.t[-1] - seen < 0.05)}
     )
-    assert names(taught, clip) == ["pinky"]
+    assert names(model("pinky"), clip) == ["pinky"]
 
 
 def test_arriving_and_leaving_are_not_part_of_the_gesture():

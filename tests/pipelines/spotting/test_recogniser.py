@@ -17,7 +17,7 @@ from pipelines.synthetic.movement import RATE, glide, hold, posture
 from pipelines.synthetic.painter import SKIN, paint
 from pipelines.synthetic.performer import perform, stroke
 from pipelines.synthetic.shapes import shaped
-from pipelines.synthetic.streams import SWEEPS
+from pipelines.synthetic.streams import PUSH, SWEEPS
 
 PALM = shaped("spread", np.random.default_rng(0))
 LAP = shaped("relaxed", np.random.default_rng(0), posture(y=3.5, z=1, pitch=80, twist=30))
@@ -231,3 +231,40 @@ def test_closing_the_hand_to_open_it_does_not_swallow_a_mapped_open():
 
 def test_a_gentle_swipe_counts_once_no_other_has_followed():
     assert said(act(across(2.2, 0.65, 2))) == ["swipe_left"]
+
+
+def test_a_stroke_that_ends_in_the_waking_palm_is_no_command():
+    clip = act(across(3, stay=2), wake=0.1)
+    assert woke(clip)
+    assert said(clip) == []
+
+
+@pytest.mark.parametrize("seconds", [0.3, 0.5])
+def test_a_push_straight_from_the_waking_palm_is_obeyed(seconds):
+    assert said(act((PALM + 3 * PUSH, seconds, 1))) == ["push"]
+
+
+@pytest.mark.parametrize("seconds", [0.3, 0.4, 0.7])
+@pytest.mark.parametrize("lap_in_sight", [False, True])
+def test_raising_the_hand_again_is_no_gesture(seconds, lap_in_sight):
+    clip = act((LAP, 0.6, 1.5), (PALM, seconds, 1))
+    assert said(s if lap_in_sight or s.hands[0].points[0, 1] < 400 else replace(s, hands=()) for s in clip) == []
+
+
+def test_a_thumb_just_after_a_swipe_fires_too():
+    thumb = pose("thumb_up") + posture(x=2)
+    assert said(act(across(3, stay=0.1), (thumb, 0.35, 1))) == ["swipe_left", "thumb_up"]
+
+
+def test_a_swipe_back_after_a_pause_is_obeyed():
+    run = [across(-3), across(0, 0.7), across(-3, stay=1.5), across(0, stay=1)]
+    assert said(act(*run)) == ["swipe_right", "swipe_right", "swipe_left"]
+
+
+def test_repeated_downward_swipes_each_count():
+    down, back = (PALM + 2.5 * SWEEPS["swipe_down"], 0.35, 0.2), (PALM, 0.7, 0.3)
+    assert said(act(down, back, down, back, down, back)) == ["swipe_down"] * 3
+
+
+def test_a_slide_that_is_plainly_one_stays_a_slide():
+    assert said(perform(["slide_left"]), mapped=frozenset({"swipe_left"})) == ["slide_left"]

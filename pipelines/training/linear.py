@@ -1,4 +1,4 @@
-"""Fits the linear model that weighs KATH's patterns."""
+"""Fits the linear model that weighs KATH's patterns. They stay packed as bits, which no library's solver takes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from pipelines.classifiers.kath.committee import softmax
 from pipelines.core.sighting import Floats
 from pipelines.features.series import Flags
 
@@ -18,16 +19,11 @@ _SHARPNESS = 12.0  # turns ridge's scores, which run from 0 to 1, into log odds
 
 
 @dataclass(frozen=True)
-class Schedule:
+class LinearSchedule:
     epochs: float = 4.0
     rate: float = 0.6  # the change of a score that one step may make, shared among the patterns
     dropout: float = 0.3
     batch: int = 128
-
-
-def softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(-1, keepdims=True))
-    return np.asarray(odds / odds.sum(-1, keepdims=True))
 
 
 def frequencies(packed: NDArray[np.uint8], rng: Generator) -> Floats:
@@ -62,7 +58,7 @@ def errors(scores: Floats, allowed: Flags) -> Floats:
     return np.asarray((probabilities - wanted) / len(scores), np.float32)
 
 
-def fit(packed: NDArray[np.uint8], allowed: Flags, schedule: Schedule, rng: Generator) -> tuple[Floats, Floats]:
+def fit(packed: NDArray[np.uint8], allowed: Flags, schedule: LinearSchedule, rng: Generator) -> tuple[Floats, Floats]:
     """Softmax regression on bit-packed pattern sets. Returns weights (patterns x labels) and biases."""
     mean, keep = frequencies(packed, rng), 1 - schedule.dropout
     blocks = [(slice(at, at + _BLOCK), slice(8 * at, 8 * (at + _BLOCK))) for at in range(0, packed.shape[1], _BLOCK)]
