@@ -15,6 +15,7 @@ from daemon.api import (
     diagnostics,
     docs,
     earlier,
+    enrolment,
     events,
     guide,
     household,
@@ -46,7 +47,7 @@ from pipelines.core.errors import InputError
 _CODES: dict[type[Exception], int] = {ConflictError: 409, NameClashError: 409, NotFoundError: 404, StaleEditError: 412}
 PAGE = Path(__file__).parents[1] / "web"
 _TOPICS = status, mappings, guide, teaching, devices, settings, earlier, events, live, session, metrics, diagnostics
-ROUTERS = [module.router for module in (*_TOPICS, household, week, backup, docs)]
+ROUTERS = [module.router for module in (*_TOPICS, enrolment, household, week, backup, docs)]
 
 
 def create_app(service: Service, token: Callable[[], str], routers: Sequence[APIRouter] = ()) -> FastAPI:

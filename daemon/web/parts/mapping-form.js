@@ -222,9 +222,9 @@ function editor(mapping, version, close) {
 }
 
 /** A mapping without an id is a new one, and may be partly filled in. */
-export async function editMapping(given) {
+export async function editMapping(given, proposed = {}) {
   requireThere({ gesture: given.gesture, device: given.device, mapping: given.id });
   if (!state.devices.length) throw new Error("add an appliance first");
   const { value: mapping, version } = given.id ? await exchange("GET", path`mappings/${given.id}`) : { value: given };
-  return dialog("What a gesture does", (close) => editor(mapping, version, close));
+  return dialog("What a gesture does", (close) => editor({ ...mapping, ...proposed }, version, close));
 }

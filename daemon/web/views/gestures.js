@@ -6,6 +6,7 @@ import { h, icon } from "../core/dom.js";
 import { whileThere } from "../core/gone.js";
 import { follow, named, state } from "../core/state.js";
 import { actionTitle, gestureTitle, isBuiltIn, isSteering, sentence } from "../core/words.js";
+import { enrol } from "../parts/enrolment.js";
 import { animated } from "../parts/hand.js";
 import { editMapping } from "../parts/mapping-form.js";
 import { practise } from "../parts/practice.js";
@@ -118,6 +119,7 @@ export const gesturesView = () => [
     h("div", h("h1", "Gestures"), h("small", "Shown as in a mirror. Either hand works.")),
     row(
       button("Practise", () => practise()),
+      button("Learn my way…", enrol),
       button([icon("plus"), "Teach a gesture"], teachGesture, { look: "primary" }),
     ),
   ),

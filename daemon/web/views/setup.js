@@ -7,6 +7,7 @@ import { saveAll, unsavedIn } from "../core/unsaved.js";
 import { gestureTitle } from "../core/words.js";
 import { cameraChoice, sidesCheck, stageWithSides } from "../parts/camera.js";
 import { editDevice } from "../parts/device-form.js";
+import { enrolmentOffer } from "../parts/enrolment.js";
 import { feedbackOffer } from "../parts/feedback.js";
 import { animated } from "../parts/hand.js";
 import { blueprintSteps, brokerForm } from "../parts/home-assistant.js";
@@ -48,7 +49,7 @@ const summary = () =>
           note("warn", text, step && [" ", h("a", { href: `#setup/${step}` }, `Go to step ${step}`)]),
         );
         const heading = missing.length ? "Not ready yet" : troubled ? "Nearly there" : "All set";
-        return [h("h2", { tabIndex: -1 }, heading), missing.length ? missing : howToUse()];
+        return [h("h2", { tabIndex: -1 }, heading), missing.length ? missing : [howToUse(), enrolmentOffer()]];
       },
     ),
   );

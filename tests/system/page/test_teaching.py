@@ -73,6 +73,24 @@ def test_gesture_taught_in_front_of_the_camera_operates_an_appliance(watching, h
     expect(page.locator(".history")).to_contain_text("Known mistake")
 
 
+def test_enrolment_shows_which_gestures_work_and_replaces_one_that_does_not(watching, visit):
+    daemon = watching(sighting for sighting in perform(["thumb_up"], wake=False) if 1.1 < sighting.t < 1.6)
+    for gesture, command in (("thumb_up", "volume_up"), ("wave", "mute")):
+        daemon.api.post("/api/mappings", json={"gesture": gesture, "device": "tv", "command": command})
+    page = visit(daemon, "#gestures")
+    click(page, "Learn my way…")
+    click(page, "Start")
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("That is all", timeout=60_000)
+    expect(dialog).to_contain_text("Thumb up: Works for you")
+    expect(dialog).to_contain_text("Wave: The hand was not seen to make that movement")
+    assert names(daemon) == []
+    click(page, "Replace with “Thumb down”…")
+    click(page, "Save")
+    expect(dialog).to_contain_text("Replaced.")
+    assert [mapping["gesture"] for mapping in daemon.api.get("/api/mappings").json()] == ["thumb_up", "thumb_down"]
+
+
 def test_examples_are_judged_and_the_gesture_is_renamed_exported_deleted_and_imported(daemon, tmp_path, visit):
     page = visit(daemon, "#gestures")
 
