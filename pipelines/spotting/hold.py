@@ -8,6 +8,7 @@ from pipelines.core.sighting import Floats
 from pipelines.features import shape
 
 DRIFT = 0.45  # palm lengths that a still hand may stray from where the hold began
+CREEP = 0.3  # and further with each second, as a raised arm does
 SWELL = 0.2  # and how much its size may change, as a logarithm
 FLEX = 0.4  # palm lengths that its fingertips may move
 GRACE = 0.25  # seconds for which a hold survives a missed or misread look
@@ -52,4 +53,4 @@ class Hold:
         return t - self.last <= min(GRACE, self.seconds) and (values is None or not self._left(values))
 
     def _left(self, values: Floats) -> bool:
-        return math.hypot(*self.offset(values)) > DRIFT
+        return math.hypot(*self.offset(values)) > DRIFT + CREEP * self.seconds

@@ -268,3 +268,9 @@ def test_repeated_downward_swipes_each_count():
 
 def test_a_slide_that_is_plainly_one_stays_a_slide():
     assert said(perform(["slide_left"]), mapped=frozenset({"swipe_left"})) == ["slide_left"]
+
+
+@pytest.mark.parametrize("name", ["one", "two", "thumb_up"])
+def test_a_pose_fires_though_the_arm_drifts(name):
+    clip = changed(act((pose(name), 0.7, 2.5)), lambda t, points: points + np.array([22 * max(t - 1.5, 0), 0, 0]))
+    assert said(clip) == [name]
