@@ -27,7 +27,7 @@ CIRCLING = ("circle_cw", "circle_ccw", "roll_forward", "roll_backward")
 CONTINUOUS = (*CIRCLING, "wave")
 
 SHOWN = 0.45  # the probability under which a look shows no pose
-MEANT = 0.3  # and under which a pose is not shown on purpose
+MEANT, LONG = 0.3, 0.85  # a pose is shown on purpose from this probability, or when it has lasted these seconds
 HOLD = 0.35  # seconds that any pose is held
 # Strokes begin from these. Each fires when held this long, or when the hand is lowered from it with no stroke.
 STARTERS = {"palm": 1.4, "four": 1.0, "fist": 0.9, "one": 0.9, "two": 0.9, "three": 0.8}
@@ -226,7 +226,7 @@ class Spotter:
         self._spent = {pose: when for pose, when in self._spent.items() if t - when < patience}
 
     def _ripe(self, hold: Hold, seconds: float, criteria: Criteria) -> bool:
-        sure = hold.confidence >= criteria.threshold and hold.meant >= MEANT
+        sure = hold.confidence >= criteria.threshold and (hold.meant >= MEANT or hold.seconds >= LONG)
         return sure and hold.seconds >= seconds and hold.shape not in self._spent
 
     def _lowered(self) -> list[Event]:
