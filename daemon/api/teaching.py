@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from daemon.api.common import TheService, answers
 from daemon.api.mappings import in_file
 from daemon.config import Config
-from daemon.config.reading import Data
+from daemon.config.reading import Data, put
 from daemon.gestures import archive
 from daemon.gestures.clips import pack, unpack
 from daemon.gestures.index import Kind, StoredGesture
@@ -76,7 +76,7 @@ Unmap = Annotated[bool, Query(description="Also take a gesture which is then no 
 def _reports(service: Service, library: Library, entries: Sequence[StoredGesture]) -> list[GestureReport]:
     """Once this returns, the gestures are in use."""
     service.follow_files()
-    repertoire, mapped = service.loaded.models.repertoire, gestures_used(service.config.mappings)
+    repertoire, mapped = service.loaded.models.repertoire, service.config.gestures_in_use
     return [report(library, entry, repertoire, entry.name in mapped) for entry in entries]
 
 
@@ -158,6 +158,15 @@ def get_taught(service: TheService, library: TheLibrary, gesture_id: str) -> Ges
     return _reports(service, library, [library.entry(gesture_id)])[0]
 
 
+def _replace_in_settings(data: Data, config: Config, old: str, new: str | None) -> None:
+    """None removes it. The lock's sequence has only built-in poses, which are never renamed or deleted."""
+    if config.undo.gesture == old:
+        put(data, ("undo", "gesture"), new)
+    if old in config.recognition.in_use:
+        names = [new if name == old else name for name in config.recognition.in_use]
+        put(data, ("recognition", "in_use"), list(filter(None, names)) or None)
+
+
 @router.patch("/taught/{gesture_id}")
 def rename_taught(service: TheService, library: TheLibrary, gesture_id: str, new: Renaming) -> GestureReport:
     """Rename a gesture, in the mappings too."""
@@ -169,6 +178,7 @@ def rename_taught(service: TheService, library: TheLibrary, gesture_id: str, new
                     entry.update({key: name for key in ("gesture", "confirm_with") if getattr(mapping, key) == old})
             if config.wake.gesture == old:
                 data.setdefault("wake", {})["gesture"] = name
+            _replace_in_settings(data, config, old, name)
 
         service.store.edit(change)
 
@@ -180,10 +190,13 @@ def _remove(service: Service, library: Library, gesture_id: str, clip_id: str | 
         def change(data: Data, config: Config) -> None:
             if config.wake.gesture == name:
                 raise HTTPException(409, f"'{name}' is the wake gesture; choose another first")
-            if name not in gestures_used(config.mappings):
+            if name not in config.gestures_in_use:
                 return
             if not unmap:
-                raise HTTPException(409, f"'{name}' is used by a mapping; change that first, or add ?unmap=true")
+                raise HTTPException(
+                    409, f"'{name}' is used by a mapping or a setting; change that first, or add ?unmap=true"
+                )
+            _replace_in_settings(data, config, name, None)
             kept = []
             for entry, mapping in zip(in_file(data, config), config.mappings, strict=True):
                 if mapping.confirm_with == name:  # another gesture's mapping: it stays, and so does its guard
