@@ -23,7 +23,7 @@ from pipelines.tracking.strokes import carry_arms, follow_arms, in_stroke, is_ar
 
 MAX_FOLLOWED = 4
 REST_TIME = 0.7  # s that a hand is followed after it has come down
-MOVER_REACH = 3.0  # palm lengths; a lost hand that motion no longer carries may be a mover this near
+MOVER_REACH = 3.0  # palm lengths; a lost hand that motion no longer carries may be a mover this near and this large
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +56,7 @@ class Lookout:
         self.people = People(scene, self._activity, ids)
         self.followed: dict[int, FollowedHand] = {}
         self._lone = LoneHands(scene, self._activity)
+        self._palm = math.inf  # px; the length of the last commanding one
         self._searched_at = self._called_at = scene.frame.t
 
     @property
@@ -202,10 +203,14 @@ class Lookout:
 
     def _motion(self, named: FollowedHand | None, hands: list[FollowedHand], plan: Plan) -> Motion | None:
         """Of the hand that is wanted or, if there is none or it lies still, of an arm that may be taking its place."""
-        if named and (mover := self._lone.mover):
+        self._palm = named.trace.length if named else self._palm
+        mover = self._lone.mover
+        if mover and plan.exclusive and mover.radius > MOVER_REACH * self._palm:
+            mover = None  # it is the commander walking away, and not their hand
+        if named and mover:
             return mover if named.crop.distance(mover.x, mover.y) <= MOVER_REACH * named.trace.length else None
         motions = [hand.motion for hand in hands if hand.motion and not hand.resting]
         if not motions and all(hand.lost or hand.resting for hand in hands):
             motions = [motion for person in self._commanding(plan) for motion in raised_motions(person)]
-        motions = motions or [hand.motion for hand in hands if hand.motion]
-        return max(motions, key=lambda motion: motion.speed, default=self._lone.mover)
+        motions = motions or [hand.motion for hand in hands if hand.motion and not hand.lost]
+        return max(motions, key=lambda motion: motion.speed, default=mover)
