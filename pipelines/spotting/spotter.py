@@ -194,7 +194,6 @@ class Spotter:
         if before and before is not self.hold and self._ripe(before, HOLD, criteria):
             self._released = before
         if (hold := self.hold) and _is_struck(hold) and self._yields_to(hold.name, criteria):
-            self._spent.pop(hold.shape, None)
             return self._drop()
         if hold and hold is self._firing:
             return [Held(t, hold.name)] if hold.last == t else []
@@ -214,7 +213,8 @@ class Spotter:
                 self._released = None
             if not criteria.overrules("palm", last.name):
                 self._spent["palm"] = t + WAITING_OPEN
-            if shown and not criteria.overrules(name, last.name):
+            may_win = shown not in STARTERS and self._yields_to(name, criteria)
+            if shown and not may_win and not criteria.overrules(name, last.name):
                 self._spent[shown] = max(t, self._spent.get(shown, t))
         if shown in self._spent and shown:
             self._spent[shown] = max(t, self._spent[shown])

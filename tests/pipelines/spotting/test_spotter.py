@@ -8,6 +8,7 @@ from pipelines.core.events import Gesture, PassedOver
 from pipelines.features.series import LandmarkSeries
 from pipelines.spotting.preference import preferred
 from pipelines.spotting.spotter import Criteria, Spotter
+from pipelines.synthetic.performer import perform
 
 RATE = 20
 
@@ -58,6 +59,16 @@ def test_an_emphatic_opposite_after_a_pause_counts():
 
 def test_an_unmapped_motion_does_not_stand_in_the_way_of_a_mapped_one():
     assert spotted((1, "close", 0.9), (1.4, "open", 0.9), mapped={"open"})[0][-1] == (1.4, "open")
+
+
+def test_a_doubtful_motion_during_a_held_pose_does_not_make_it_fire_again():
+    hand = perform(["ok"], wake=False)[40].hands[0].points
+    spotter, found = Spotter(Plain(), None, 0.0), []
+    for t in np.arange(0, 3, 1 / RATE).tolist():
+        trail = LandmarkSeries.plain(np.array([t]), np.ones(1, bool), hand[None] + 150 * (t > 1.5)).measured()
+        evidence = Evidence([Moment(t, {"push": 0.5 * (1 < t < 1.2)})], {"ok": 0.9})
+        found += spotter.step(trail, evidence, Criteria(0.625, {"ok", "push"}))
+    assert [event.name for event in found if isinstance(event, Gesture)] == ["ok"]
 
 
 def test_look_alikes_pool_their_probability_for_the_mapped_one():

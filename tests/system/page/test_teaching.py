@@ -80,7 +80,7 @@ def test_enrolment_shows_which_gestures_work_and_replaces_one_that_does_not(watc
     page = visit(daemon, "#gestures")
     click(page, "Learn my way…")
     click(page, "Start")
-    dialog = page.get_by_role("dialog")
+    dialog = page.get_by_role("dialog", name="Let handcue learn your way")
     expect(dialog).to_contain_text("That is all", timeout=60_000)
     expect(dialog).to_contain_text("Thumb up: Works for you")
     expect(dialog).to_contain_text("Wave: The hand was not seen to make that movement")
