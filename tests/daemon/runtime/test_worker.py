@@ -11,7 +11,7 @@ from daemon.config import load_config
 from daemon.runtime import worker as worker_module
 from daemon.runtime.recognition import load_models
 from daemon.runtime.worker import FrameWorker, WorkerConfig
-from pipelines.core.events import Gesture, Sleep, Wake
+from pipelines.core.events import Gesture, PassedOver, Sleep, Wake
 from pipelines.core.sighting import Sighting
 from pipelines.files.recording import write_recording
 from pipelines.synthetic.performer import perform
@@ -53,7 +53,8 @@ def test_a_gesture_that_a_stall_cut_short_never_fires(play, gesture, wake):
         empty_room = [Sighting(whole.t + seconds + look / 15, 640, 480) for look in range(30)]
         still_there = [replace(sighting, t=sighting.t + seconds) for sighting in clip[len(before) :][:3]]
         for after in (empty_room, still_there):
-            assert [type(event) for event in play(before + after, wake)] == ([Wake, Sleep] if wake else []), seconds
+            seen = [type(event) for event in play(before + after, wake) if not isinstance(event, PassedOver)]
+            assert seen == ([Wake, Sleep] if wake else []), seconds
 
 
 def test_a_frame_that_a_stall_held_up_gives_no_gesture(play):

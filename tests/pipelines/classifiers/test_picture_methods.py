@@ -120,9 +120,9 @@ def test_a_model_of_studio_photos_reads_a_small_hand_in_a_room_and_rejects_an_un
 def test_among_forces_a_choice_but_not_without_a_hand(photos):
     model = train_on_photos(AnfisKnn, photos, Training())
     unknown = [photo("", posed("rock", 0))]
-    assert model.judge(unknown)[0] is None
-    assert model.judge(unknown, among=["a", "c"])[0] in ("a", "c")
-    assert model.judge([Photo(room, None)], among=["a", "c"]) == (None, 0)
+    assert model.judge((), photos=unknown)[0] is None
+    assert model.judge((), photos=unknown, among=["a", "c"])[0] in ("a", "c")
+    assert model.judge((), photos=[Photo(room, None)], among=["a", "c"]) == (None, 0)
 
 
 def test_the_other_hand_is_learned_unless_a_mirror_changes_the_label():
@@ -135,9 +135,9 @@ def test_the_other_hand_is_learned_unless_a_mirror_changes_the_label():
     sided = train_on_photos(
         AnfisKnn, [pointing(label, seed) for label in ("left", "right") for seed in range(6)], Training()
     )
-    assert {sided.judge([pointing("left", seed)])[0] for seed in range(10, 16)} == {"left"}
+    assert {sided.judge((), photos=[pointing("left", seed)])[0] for seed in range(10, 16)} == {"left"}
     one_sided = [pointing("left", seed) for seed in range(6)] + [photo("up", posed("one", seed)) for seed in range(6)]
-    assert train_on_photos(AnfisKnn, one_sided, Training()).judge([pointing("right", 10)])[0] == "left"
+    assert train_on_photos(AnfisKnn, one_sided, Training()).judge((), photos=[pointing("right", 10)])[0] == "left"
 
 
 def test_the_label_none_is_learned_and_never_answered(photos):
@@ -145,7 +145,11 @@ def test_the_label_none_is_learned_and_never_answered(photos):
         AnfisKnn, [replace(one, label="none") if one.label == "a" else one for one in photos], Training()
     )
     fist = photo("", posed("fist", 21))
-    assert (model.labels, model.judge([fist])[0], model.read(fist.picture(), fist.hand)[0]) == (("b", "c"), None, None)
+    assert (model.labels, model.judge((), photos=[fist])[0], model.read(fist.picture(), fist.hand)[0]) == (
+        ("b", "c"),
+        None,
+        None,
+    )
 
 
 def test_a_label_whose_pictures_show_no_hand_is_named(photos):
@@ -172,7 +176,7 @@ def test_convexity_averages_limits_that_err_on_different_hands_and_says_what_it_
 
 def test_convexity_learns_from_one_picture_of_each_label(photos):
     model = train_on_photos(Convexity, photos[::8], Training())
-    assert [model.judge([one])[0] for one in photos[::8]] == list(POSE_OF)
+    assert [model.judge((), photos=[one])[0] for one in photos[::8]] == list(POSE_OF)
 
 
 @pytest.mark.parametrize("literal", [True, False])
@@ -190,8 +194,8 @@ def test_the_papers_own_rules_count_fingers():
     model = train_on_photos(Convexity, [photo(digit, posed("fist", 0)) for digit in "012345"], Training(literal=True))
     picture = cv2.circle(np.zeros((300, 300, 3), np.uint8), (150, 220), 60, (120, 160, 220), cv2.FILLED)
     as_drawn = [Photo(picture.copy, posed("fist", 0).hands[0])]
-    answers = [model.judge(as_drawn)[0]]
+    answers = [model.judge((), photos=as_drawn)[0]]
     for x in (30, 90, 150, 210, 270):
         cv2.line(picture, (150, 240), (x, 20 + (x - 150) ** 2 // 200), (120, 160, 220), 18)
-        answers.append(model.judge(as_drawn)[0])
+        answers.append(model.judge((), photos=as_drawn)[0])
     assert answers == list("012345")
