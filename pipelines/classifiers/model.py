@@ -49,6 +49,7 @@ class Evidence:
     poses: Probabilities  # that the hand has each shape
     meant: float = 1.0  # that the shape is being shown on purpose
     pending: bool = False  # a motion may be under way, or is being kept back
+    patience: float = 0.0  # seconds longer that the shape must be held, because a motion begins from it
     own: bool = False  # the shape is one of the user's own
 
 

@@ -47,7 +47,7 @@ class _Turn:
         self.model, self.woken_by, self.used = model, woken_by, t
         self.spotter = Spotter(model.reader(woken_by), woken_by, t)
         self.steering = Steering()
-        self.moving = False
+        self.moving, self.woken_at = False, -math.inf
         self.clip: deque[Sighting] = deque()
         self.trail = LandmarkSeries.of([], []).measured()
 
@@ -62,7 +62,8 @@ class _Turn:
     ) -> list[Event]:
         self.remember(sighting, hand)
         trail = self.trail
-        self.moving = bool(trail.last(channels.SMEAR).seen.any()) and channels.extent(trail.last(STILL_FOR)) >= STILL
+        lately = trail.last(min(STILL_FOR, sighting.t - self.woken_at + 1e-3))
+        self.moving = bool(trail.last(channels.SMEAR).seen.any()) and channels.extent(lately) >= STILL
         evidence = self.spotter.reader.read(Look(sighting, hand, trail, self.moving, criteria.threshold, picture))
         return self.spotter.step(trail, evidence, criteria)
 
@@ -133,7 +134,7 @@ class Recogniser:
         if choice.hand and (choice.began or choice.changed):
             used = self._turn.used if self._turn and not woken else t
             self._turn = turn = _Turn(self.model, settings.wake_gesture if settings.wake else None, t)
-            turn.used = used
+            turn.used, turn.woken_at = used, t if woken else -math.inf
             for earlier in self._recent:
                 hand = next((hand for hand in earlier.hands if hand.id == choice.hand.id), None)
                 asleep = woken and t - earlier.t > settings.wake_hold  # what it did then is no command

@@ -34,7 +34,7 @@ STARTERS = {"palm": 1.4, "four": 1.0, "fist": 0.9, "one": 0.9, "two": 0.9, "thre
 LOWERING = 0.8  # seconds after such a pose in which the hand goes down or out of sight
 LOWERED = 0.4  # palm lengths
 VANISHED = 1.0  # palm lengths from the pose within which a hand that goes out of sight was not swiping
-CHANGE = 0.4  # seconds that the hand is out of a spent pose, or out of sight, before that can fire again
+CHANGE = 0.4  # seconds in another pose before a spent one can fire again; twice that in none, or out of sight
 WAITING_OPEN = 1.1  # seconds after a motion in which an open hand is only waiting for the next
 ENDING = 0.15  # seconds after a motion in which the hand is still taking the shape that it ends in
 _NO_MOTION = Gesture(-math.inf, NONE, 0.0)
@@ -198,7 +198,7 @@ class Spotter:
         if hold and hold is self._firing:
             return [Held(t, hold.name)] if hold.last == t else []
         waits = evidence.pending or (hold and any(not criteria.overrules(hold.name, motion) for motion in stirring))
-        if hold and not waits and self._ripe(hold, criteria.hold_time(hold.shape), criteria):
+        if hold and not waits and self._ripe(hold, criteria.hold_time(hold.shape) + evidence.patience, criteria):
             self._firing = hold
             return [self._fire(hold)]
         if self._released and not evidence.pending and t - self._released.last > LOWERING * (1.5 if stirring else 1):
@@ -222,7 +222,7 @@ class Spotter:
             self._seen, self._values = t, values
         if not shown and self._woken_by in self._spent and self._woken_by:  # showing it again is waking again
             self._spent[self._woken_by] = t
-        patience = CHANGE if shown or values is None else 2 * CHANGE
+        patience = CHANGE if shown else 2 * CHANGE
         self._spent = {pose: when for pose, when in self._spent.items() if t - when < patience}
 
     def _ripe(self, hold: Hold, seconds: float, criteria: Criteria) -> bool:

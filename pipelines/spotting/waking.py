@@ -14,7 +14,8 @@ MAX_TILT = math.radians(55)  # someone lying down tilts the palm by 45 degrees, 
 LEAST_AREA = 0.55  # of the palm that faces the camera; 1 is square on
 LEAST_PROBABILITY = 0.45  # of the pose at each look
 LEAST_CONFIDENCE = 0.6  # and on average
-PALM_CONFIDENCE = 0.82  # a palm that is being shown scores over 0.95, and one that is being washed up to 0.8
+PALM_CONFIDENCE = 0.82
+PLAIN_PALM = 0.93  # one that is shown scores more, and one that is being washed less: that must be held twice as long
 LEAST_LOOKS = 3
 JITTER = 0.13  # palm lengths that the palm or the fingertips may stray between two looks, plus:
 DRIFT = 1.0  # palm lengths for each second between them
@@ -62,7 +63,8 @@ class _WakeHold:
     def is_complete(self, pose: WakePose) -> bool:
         confidence = sum(look.probability for look in self.looks) / len(self.looks)
         sure = confidence >= (PALM_CONFIDENCE if pose.name == "palm" else LEAST_CONFIDENCE)
-        return sure and len(self.looks) >= LEAST_LOOKS and self.seconds >= pose.seconds - 1e-3
+        seconds = pose.seconds * (2 if pose.name == "palm" and confidence < PLAIN_PALM else 1)
+        return sure and len(self.looks) >= LEAST_LOOKS and self.seconds >= seconds - 1e-3
 
 
 class Waker:
@@ -87,7 +89,7 @@ class Waker:
             held_up = _faces_the_camera(hand.points) if pose.name == "palm" else not geometry.is_resting(hand)
             if probability >= LEAST_PROBABILITY and held_up:
                 hold = holds[hand.id] = self._holds.get(hand.id) or _WakeHold(unwatched)
-                hold.add(t, hand.points, probability, pose.seconds)
+                hold.add(t, hand.points, probability, 2 * pose.seconds)
                 woken = hand if hold.is_complete(pose) else woken
             if (best := max(probabilities, key=probabilities.__getitem__)) != pose.name:
                 self.others.append((best, probabilities[best]))

@@ -22,7 +22,7 @@ from pipelines.features.strokes import find_gesture
 PACES = (0.8, 1.25)  # times as long as the example took
 EVERY = 0.13  # seconds between the moments that are learnt
 AROUND = 1.2  # seconds before and after the stroke
-WIDTH = 0.5  # of the kernel, against the usual distance between two moments
+WIDTH = 0.25  # of the kernel, against the usual distance between two moments
 RIDGE = 0.1  # of a kernel that is 1 for equal moments
 MOST_MOMENTS = 2500  # beyond this they are thinned: the fit costs their cube
 

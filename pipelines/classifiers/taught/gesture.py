@@ -109,6 +109,9 @@ class TaughtGesture:
         def hold_of(example: Demonstration) -> slice:
             stillest = len(example.steps) - 1 - int(np.argmin((example.stirs + ~example.steps.seen)[::-1]))
             holds = example.holds or [slice(stillest, stillest + 1)]
+            if self.name in POSES:
+                read = KathModel.shipped().pose_probabilities
+                return max(holds, key=lambda hold: read(example.trail.values[example.look_in(hold)])[self.name])
             if clear:
                 return min(holds, key=lambda hold: distances(example.shape_in(hold)[None], np.array(clear)).min())
             return max(holds, key=lambda hold: hold.stop - hold.start)

@@ -41,7 +41,7 @@ class TaughtReader(StreamReader):
         self._strokes = StrokeSpotter(repertoire, repertoire.live_shelf) if repertoire.live_shelf else None
         self._second: FeatureSeries | None = None  # a hand beside this one
         self._kept: deque[Moment] = deque()
-        self._opening = -math.inf  # since when the hand has had the shape that a taught motion begins with
+        self._opening = False  # the hand has the shape that a taught motion begins with
         self._made: dict[str, TaughtStroke | None] = {}  # each taught motion, as it was last made
         self._t = self._stirred = self._posed = self._following = -math.inf
         self._pose: str | None = None  # the last taught pose, since `_pose_since` and until `_posed`
@@ -53,8 +53,7 @@ class TaughtReader(StreamReader):
         self._see_second(look)
         evidence = self._posing(look, self._base.read(look))
         if look.hand:
-            opens = self._repertoire.may_begin(look.trail.values[-1])
-            self._opening = (self._opening if self._opening > -math.inf else self._t) if opens else -math.inf
+            self._opening = self._repertoire.may_begin(look.trail.values[-1])
         made = strokes.step(look.trail, self._second) if strokes else None
         if strokes and strokes.stirring:
             self._stirred = self._t
@@ -63,9 +62,9 @@ class TaughtReader(StreamReader):
         if self._t > self._following:
             self._kept += evidence.moments
         moments = self._settle(made) or self._release()
-        opening = self._t - self._opening < OPENING_WAIT + 2 * LAG
         contested = strokes and strokes.under_way(besides=self._pose or "" if evidence.own else "")
-        return replace(evidence, moments=moments, pending=bool(self._kept or opening or contested))
+        patience = OPENING_WAIT * self._opening
+        return replace(evidence, moments=moments, pending=bool(self._kept or contested), patience=patience)
 
     def finish(self) -> Sequence[Moment]:
         return self._settle(self._strokes.finish() if self._strokes else None) or self._kept
@@ -131,7 +130,7 @@ class TaughtReader(StreamReader):
 
     def _contested(self, moment: Moment) -> bool:
         strokes, likely, age = self._strokes, _likely(moment), self._t - moment.t
-        leads_in = self._opening > -math.inf or self._t - self._posed < LAG
+        leads_in = self._opening or self._t - self._posed < LAG
         return bool(likely and strokes and strokes.under_way()) or bool(
             likely & RESHAPING and leads_in and age < OPENING_WAIT
         )

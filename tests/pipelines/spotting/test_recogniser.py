@@ -12,6 +12,7 @@ from pipelines.core.sighting import Hand, Sighting
 from pipelines.core.vocabulary import GESTURES, MIRRORED
 from pipelines.loop import Loop
 from pipelines.spotting.recogniser import Recogniser, RecogniserSettings
+from pipelines.spotting.waking import WakePose, Waker
 from pipelines.synthetic import joints
 from pipelines.synthetic.movement import RATE, glide, hold, posture
 from pipelines.synthetic.painter import SKIN, paint
@@ -80,6 +81,12 @@ def test_uneven_timing_gives_the_same_gestures():
 @pytest.mark.parametrize(("tilt", "wakes"), [(-45, True), (0, True), (45, True), (90, False), (180, False)])
 def test_a_palm_wakes_it_only_when_held_up(tilt, wakes):
     assert woke(act(start=PALM + posture(roll=tilt))) == wakes
+
+
+@pytest.mark.parametrize(("probability", "seconds"), [(0.99, 0.5), (0.88, 1.0)])
+def test_a_doubtful_palm_has_to_be_held_twice_as_long(probability, seconds):
+    waker, pose = Waker(), WakePose("palm", 0.5, lambda _: {"palm": probability})
+    assert next(look.t for look in act(wake=2) if waker.step(look.t, look.hands, pose)) == pytest.approx(seconds)
 
 
 def test_a_brief_or_moving_palm_does_not_wake_it():
