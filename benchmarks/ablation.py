@@ -42,7 +42,8 @@ class ThreeLevels(Graph):
 
     def patterns(self, table: Floats) -> np.ndarray:
         labels = fuzzy.terms(table[:, self.channels], self.bounds).ravel().astype(np.uint32)
-        leaves = np.hstack([np.arange(len(labels))[:, None], self._trees.T, trees.leaves(self._trees.T, 3)])
+        table = np.pad(self._trees.T, ((0, 1), (0, 0)))  # with a row for the dummy, which no arc leads to
+        leaves = np.hstack([trees.leaves(table, level) for level in (1, 2, 3)])
         kinds = labels[leaves] @ fuzzy.TERMS ** np.arange(leaves.shape[1], dtype=np.uint32)
         return np.bincount(self._offsets + (kinds * np.uint32(2654435761) >> 16) % BUCKETS, minlength=self.size) > 0
 
